@@ -1,0 +1,269 @@
+"""Checks of arguments. Each takes the argument's name first and returns the cleaned value.
+
+A value of the wrong kind raises ``TypeError`` and one that breaks a rule ``ValueError``. No
+check depends on units or modifies its input. Checks of *parameters* return fresh arrays, safe
+to store; checks of *data* and *points* avoid the copy, so their results must only be read.
+"""
+
+import math
+import numbers
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+FloatArray: TypeAlias = NDArray[np.float64]
+IndexArray: TypeAlias = NDArray[np.intp]
+Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
+Size: TypeAlias = int | tuple[int, ...] | None
+
+# The relative slack in rules such as "symmetric" or "sums to 1": half the digits of a double,
+# which admits the rounding of earlier arithmetic but no mistake.
+ROUNDING_SLACK = 2.0**-26
+
+_FLOAT = np.dtype(np.float64)
+
+
+def real(name: str, value: object) -> float:
+    """A finite real number."""
+    if isinstance(value, (float, int)):
+        number = float(value)
+    else:
+        array = float_array(name, value)
+        if array.ndim:
+            raise ValueError(f"{name} must be a single number, got shape {array.shape}")
+        number = float(array)
+    if not math.isfinite(number):
+        raise ValueError(f"{name} must be finite, got {number}")
+    return number
+
+
+def positive(name: str, value: object) -> float:
+    """A finite number above zero."""
+    number = real(name, value)
+    if number <= 0:
+        raise ValueError(f"{name} must be positive, got {number}")
+    return number
+
+
+def positive_or_infinite(name: str, value: object) -> float:
+    """A number above zero, where infinity stands for a limit."""
+    if isinstance(value, (float, np.floating)) and value == math.inf:
+        return math.inf
+    return positive(name, value)
+
+
+def non_negative(name: str, value: object) -> float:
+    """A finite number, zero or above."""
+    number = real(name, value)
+    if number < 0:
+        raise ValueError(f"{name} must not be negative, got {number}")
+    return number
+
+
+def probability(name: str, value: object) -> float:
+    """A number in [0, 1]."""
+    number = real(name, value)
+    if not 0 <= number <= 1:
+        raise ValueError(f"{name} must lie in [0, 1], got {number}")
+    return number
+
+
+def count(name: str, value: object, minimum: int = 0) -> int:
+    """A whole number, at least ``minimum``; ``1e6`` counts as one."""
+    if isinstance(value, (int, np.integer)):
+        whole = int(value)
+    else:
+        number = real(name, value)
+        if not number.is_integer():
+            raise ValueError(f"{name} must be a whole number, got {number}")
+        whole = int(number)
+    if whole < minimum:
+        raise ValueError(f"{name} must be at least {minimum}, got {whole}")
+    return whole
+
+
+def float_array(name: str, value: Any) -> FloatArray:
+    """Real numbers of any shape, possibly sharing the input's memory.
+
+    Masked entries, ``None`` entries and pandas' missing values become NaN.
+    """
+    if type(value) is np.ndarray and value.dtype is _FLOAT:
+        return value
+    if value is None:
+        raise TypeError(f"{name} must hold real numbers, got None")
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} must be rectangular: its rows differ in length") from None
+    if array.dtype.kind == "O":
+        if hasattr(value, "to_numpy"):
+            array = value.to_numpy(dtype=object, na_value=math.nan)
+        for entry in array.flat:
+            if entry is not None and not isinstance(entry, numbers.Real):
+                raise TypeError(f"{name} must hold real numbers, got {type(entry).__name__}")
+    elif array.dtype.kind not in "fiub":
+        raise TypeError(f"{name} must hold real numbers, got {array.dtype.type.__name__}")
+    floats = array.astype(np.float64, copy=False)
+    if isinstance(value, np.ndarray) and hasattr(value, "mask"):
+        return np.where(value.mask, np.nan, floats)
+    return floats
+
+
+def require_finite(name: str, array: FloatArray) -> None:
+    """Refuse NaN and infinities, naming the first."""
+    finite = np.isfinite(array)
+    if np.count_nonzero(finite) != array.size:  # Cheaper than all() on small arrays.
+        where = [int(i) for i in np.unravel_index(np.argmin(finite), array.shape)]
+        raise ValueError(
+            f"{name} must be finite (no NaN or infinity), but {name}{where or ''} is "
+            f"{array[tuple(where)]}"
+        )
+
+
+def finite_array(name: str, value: ArrayLike) -> FloatArray:
+    """A parameter of any shape: a fresh, C-ordered, finite array."""
+    array = float_array(name, value).copy()
+    require_finite(name, array)
+    return array
+
+
+def vector(name: str, value: ArrayLike, size: int | None = None) -> FloatArray:
+    """A parameter of shape ``(size,)``, not empty; a scalar stands for one entry."""
+    array = finite_array(name, value)
+    if array.ndim == 0:
+        array = array.reshape(1)
+    if array.ndim != 1 or not array.size:
+        raise ValueError(f"{name} must be a non-empty vector, got shape {array.shape}")
+    if size is not None and array.size != size:
+        raise ValueError(f"{name} must have shape ({size},), got {array.shape}")
+    return array
+
+
+def probability_vector(name: str, value: ArrayLike) -> FloatArray:
+    """A parameter on the simplex. Rounding in its sum is accepted and left as it is."""
+    array = vector(name, value)
+    if array.min() < 0:
+        raise ValueError(f"{name} must not be negative, got {array.min()}")
+    if abs(array.sum() - 1) > ROUNDING_SLACK:
+        raise ValueError(f"{name} must sum to 1, got {array.sum()}")
+    return array
+
+
+def matrix(name: str, value: ArrayLike) -> FloatArray:
+    """A two-dimensional parameter; a scalar stands for 1 x 1 and a vector for one row."""
+    array = finite_array(name, value)
+    if array.ndim > 2 or not array.size:
+        raise ValueError(f"{name} must be a non-empty matrix, got shape {array.shape}")
+    return array if array.ndim == 2 else array.reshape(1, -1)
+
+
+def symmetric_matrix(name: str, value: ArrayLike, size: int | None = None) -> FloatArray:
+    """An exactly symmetric parameter of shape ``(size, size)``; a scalar stands for 1 x 1."""
+    array = finite_array(name, value)
+    if array.ndim == 0:
+        array = array.reshape(1, 1)
+    if array.ndim != 2 or array.shape[0] != array.shape[1] or not array.size:
+        raise ValueError(f"{name} must be a square matrix, got shape {array.shape}")
+    if size is not None and len(array) != size:
+        raise ValueError(f"{name} must have shape ({size}, {size}), got {array.shape}")
+    return symmetrized(name, array)
+
+
+def symmetrized(name: str, array: FloatArray) -> FloatArray:
+    """Square matrices ``(..., n, n)`` with rounding averaged away; true asymmetry is refused."""
+    if not np.count_nonzero(array != array.mT):
+        return array
+    refused = asymmetric_entries(array)
+    if refused.any():
+        where = [int(i) for i in np.argwhere(refused)[0]]
+        mirror = [*where[:-2], where[-1], where[-2]]
+        raise ValueError(
+            f"{name} must be symmetric, but {name}{where} is {array[tuple(where)]} "
+            f"and {name}{mirror} is {array[tuple(mirror)]}"
+        )
+    return 0.5 * array + 0.5 * array.mT
+
+
+def asymmetric_entries(array: FloatArray) -> NDArray[np.bool_]:
+    """Where matrices differ from their transposes, judged against the diagonal's own scale."""
+    scale = np.sqrt(np.abs(array.diagonal(axis1=-2, axis2=-1)))
+    return np.abs(array - array.mT) > ROUNDING_SLACK * scale[..., :, None] * scale[..., None, :]
+
+
+def scalar_data(name: str, data: ArrayLike, minimum: int = 1) -> FloatArray:
+    """Finite observations ``(N,)`` with N >= ``minimum``; a scalar or one column also serves."""
+    array = float_array(name, data)
+    if array.ndim != 1:
+        if array.shape[1:] not in ((), (1,)):
+            raise ValueError(f"{name} must have shape (N,), got {array.shape}")
+        array = array.reshape(-1)
+    _require_observations(name, array, minimum)
+    return array
+
+
+def vector_data(name: str, data: ArrayLike, dim: int | None = None, minimum: int = 1) -> FloatArray:
+    """Finite observations ``(N, dim)`` with N >= ``minimum``.
+
+    A vector is one observation if ``dim`` is given and above 1, and N scalars otherwise.
+    """
+    array = float_array(name, data)
+    shape = array.shape
+    if array.ndim < 2:
+        array = array.reshape((1, -1) if array.size and dim and dim > 1 else (-1, 1))
+    if array.ndim > 2 or (len(array) and (not array.size or dim not in (None, array.shape[1]))):
+        raise ValueError(f"{name} must have shape (N, {dim or 'D'}), got {shape}")
+    _require_observations(name, array, minimum)
+    return array
+
+
+def _require_observations(name: str, array: FloatArray, minimum: int) -> None:
+    if len(array) < minimum:
+        if not len(array):
+            raise ValueError(f"{name} must not be empty")
+        raise ValueError(f"{name} must hold at least {minimum} points, got {len(array)}")
+    require_finite(name, array)
+
+
+def vector_points(name: str, value: ArrayLike, dim: int) -> FloatArray:
+    """Points ``(..., dim)``, not checked for NaN. In one dimension the last axis is optional."""
+    array = float_array(name, value)
+    if array.shape[-1:] == (dim,):
+        return array
+    if dim == 1:
+        return array[..., None]
+    raise ValueError(f"{name} must have shape (..., {dim}), got {array.shape}")
+
+
+def indices(name: str, value: ArrayLike, dim: int) -> IndexArray:
+    """Distinct positions among ``dim``, in the order given; negative ones count from the end."""
+    array = np.atleast_1d(value)
+    if array.ndim != 1 or not array.size:
+        raise ValueError(f"{name} must be a non-empty list of positions, got shape {array.shape}")
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must hold integers, got {array.dtype.type.__name__}")
+    listed = array.tolist()
+    if min(listed) < -dim or max(listed) >= dim:
+        raise ValueError(f"{name} must lie between {-dim} and {dim - 1}, got {listed}")
+    positions = [i % dim for i in listed]
+    if len(set(positions)) < len(positions):
+        raise ValueError(f"{name} must not repeat a position, got {listed}")
+    return np.array(positions, dtype=np.intp)
+
+
+def sample_shape(size: Size) -> tuple[int, ...]:
+    """The leading shape of a sample: ``()`` for ``None``, which asks for one draw."""
+    if size is None:
+        return ()
+    if isinstance(size, (tuple, list)):
+        return tuple(count("size", length) for length in size)
+    return (count("size", size),)
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """A generator from a seed, a generator, or ``None`` for fresh entropy."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        rule = "rng must be a non-negative integer seed, a numpy.random.Generator or None"
+        raise type(error)(f"{rule}, got {rng!r}") from None
