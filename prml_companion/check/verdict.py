@@ -30,4 +30,6 @@ class Verdict:
     row: int = 0
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.status}: {self.message}"
+        # A message quotes the note, whose control characters must not reach a terminal.
+        text = f"{self.file}:{self.line}: {self.status}: {self.message}"
+        return "".join(letter if letter.isprintable() else " " for letter in text)

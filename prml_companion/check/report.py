@@ -1,0 +1,106 @@
+"""The verdicts on a note, as a sequence that prints and displays well."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import get_args, overload
+
+from prml_companion.check.verdict import Status, Verdict
+
+_ONE_AND_MANY = {
+    "holds": ("holds", "hold"),
+    "fails": ("fails", "fail"),
+    "refuted": ("slip refuted", "slips refuted"),
+}
+_COLOURS = {"holds": "#2e8b57", "fails": "#d9382e", "unchecked": "#b07400"}
+
+
+class Report(Sequence[Verdict]):
+    """One verdict for each displayed relation, in reading order.
+
+    A relation that is shown as a slip and is indeed false is left out of the sequence.
+
+    Attributes:
+        refuted: The verdicts on those slips.
+        all: Both kinds, in reading order.
+
+    >>> report = Report([Verdict("a.md", 3, "holds", ""), Verdict("a.md", 4, "fails", "1 != 2")])
+    >>> print(report)
+    a.md:4: fails: 1 != 2
+    1 holds, 1 fails
+    >>> report.exit_status, report[1].line
+    (1, 4)
+    """
+
+    def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:
+        self.all = tuple(verdicts)
+        self.refuted = tuple(verdict for verdict in self.all if verdict.status == "refuted")
+        self._listed = tuple(verdict for verdict in self.all if verdict.status != "refuted")
+
+    @overload
+    def __getitem__(self, index: int) -> Verdict: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Verdict]: ...
+    def __getitem__(self, index: int | slice) -> Verdict | Sequence[Verdict]:
+        return self._listed[index]
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Report) and self.all == other.all
+
+    def __hash__(self) -> int:
+        return hash(self.all)
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        """How many verdicts there are of each status, zeros included."""
+        counted = Counter(verdict.status for verdict in self.all)
+        return {status: counted[status] for status in get_args(Status)}
+
+    @property
+    def exit_status(self) -> int:
+        """1 if something fails; else 2 if something is unchecked or nothing was found; else 0."""
+        counts = self.counts
+        if counts["fails"]:
+            return 1
+        return 2 if counts["unchecked"] or not self.all else 0
+
+    @property
+    def summary(self) -> str:
+        """The counts in words, such as ``12 hold, 1 fails``."""
+        counted = [
+            f"{count} {_ONE_AND_MANY.get(status, (status, status))[count > 1]}"
+            for status, count in self.counts.items()
+            if count
+        ]
+        return ", ".join(counted) or (
+            "nothing to check: no displayed relation was found (inline math only declares)"
+        )
+
+    def text(self, *, verbose: bool = False) -> str:
+        """A line for each fault, or for every verdict if ``verbose``, and then the summary."""
+        shown = [v for v in self.all if verbose or v.status in ("fails", "unchecked")]
+        return "\n".join([*map(str, shown), self.summary])
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        # The class names keep MathJax from typesetting the TeX that messages quote.
+        cell = '<td style="text-align:left">'
+        rows = "".join(
+            f"<tr>{cell}{escape(verdict.file)}:{verdict.line}</td>"
+            f'{cell}<b style="color:{_COLOURS.get(verdict.status, "inherit")}">'
+            f"{verdict.status}</b></td>{cell}<code>{escape(verdict.message)}</code></td></tr>"
+            for verdict in self.all
+        )
+        header = "".join(
+            f'<th style="text-align:left">{name}</th>' for name in ("Line", "Verdict", "Why")
+        )
+        table = f"<table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>"
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"{table if rows else ''}<p>{escape(self.summary)}</p></div>"
+        )
