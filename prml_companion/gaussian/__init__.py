@@ -1,0 +1,1 @@
+"""The multivariate Gaussian, its algebra and the factorisations behind it."""

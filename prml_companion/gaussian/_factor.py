@@ -1,0 +1,254 @@
+"""Square roots of covariance matrices.
+
+The algebra never subtracts or inverts a covariance. It stacks roots (``cov = root @ root.T``)
+and rotates their columns into triangular form, from which marginals and conditionals can be read.
+Well-conditioned input takes one LAPACK call. The rest takes a pivoted path, which finds the rank
+by comparing each number with the terms that produced it, so that units never matter.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from .._validation import ROUNDING_SLACK, FloatArray, IndexArray
+
+_EPSILON = 2.0**-52
+# A number this small, relative to the terms that cancelled to give it, is rounding error.
+_CANCELLED = 128 * _EPSILON
+# No pivoting is needed if each variable keeps this share of its spread given those before it.
+_SAFE_PIVOT = 1e-3
+# How much cancellation a singular factor remembers; a cap stops growth along a chain.
+_MAX_MAGNITUDE = 128.0
+
+
+class Root:
+    """A matrix ``(D, k)`` whose product with its transpose is a covariance.
+
+    ``magnitudes`` holds, entry by entry, the size of the terms that went into ``array``.
+    """
+
+    def __init__(self, array: FloatArray, magnitudes: FloatArray | None = None) -> None:
+        self.array = array
+        self._magnitudes = magnitudes
+
+    @property
+    def magnitudes(self) -> FloatArray:
+        return np.abs(self.array) if self._magnitudes is None else self._magnitudes
+
+    def covariance(self) -> FloatArray:
+        array = np.ascontiguousarray(self.array)  # Then the product is exactly symmetric.
+        return array @ array.T
+
+    def rows(self, positions: IndexArray) -> "Root":
+        """The root of some of the variables."""
+        return Root(self.array[positions], self.magnitudes[positions])
+
+    def mapped(self, matrix: FloatArray) -> "Root":
+        """The root of ``matrix @ x``."""
+        return Root(matrix @ self.array, np.abs(matrix) @ self.magnitudes)
+
+    def plus(self, other: "Root") -> "Root":
+        """The root of a sum of independent variables."""
+        return Root(
+            np.concatenate((self.array, other.array), axis=1),
+            np.concatenate((self.magnitudes, other.magnitudes), axis=1),
+        )
+
+    def triangular(self) -> "Factor":
+        """The same covariance from as few columns as its rank."""
+        return Factor(*_triangularize(self, len(self.array)))
+
+    def split(self, leading: int) -> tuple["Factor", FloatArray, "Factor"]:
+        """Write the first ``leading`` variables as ``A u`` and the rest as ``B u + C v``.
+
+        Returns A, B and C, for independent standard normal u and v. So A is the factor of the
+        leading variables' marginal, and C that of the others' conditional.
+        """
+        array, pivots, magnitudes = _triangularize(self, leading)
+        if pivots is None or magnitudes is None:
+            first, rest = slice(leading), slice(leading, None)
+            return Factor(array[first, first]), array[rest, first], Factor(array[rest, rest])
+        rank = np.count_nonzero(pivots < leading)
+        return (
+            Factor(array[:leading, :rank], pivots[:rank], magnitudes[:leading, :rank]),
+            array[leading:, :rank],
+            Factor(array[leading:, rank:], pivots[rank:] - leading, magnitudes[leading:, rank:]),
+        )
+
+
+class Factor(Root):
+    """A root ``(D, rank)`` whose rows ``pivots`` are lower triangular, with a positive diagonal.
+
+    Without ``pivots`` it is the Cholesky factor. The other rows belong to variables that the
+    pivots determine exactly.
+    """
+
+    def __init__(
+        self,
+        array: FloatArray,
+        pivots: IndexArray | None = None,
+        magnitudes: FloatArray | None = None,
+    ) -> None:
+        self.array = array
+        self.pivots = pivots
+        self.rank = array.shape[1]
+        self.singular = self.rank < len(array)
+        self._magnitudes = None
+        if self.singular and magnitudes is not None:
+            largest = np.abs(array).max(axis=1, keepdims=True, initial=0)
+            self._magnitudes = np.minimum(magnitudes, _MAX_MAGNITUDE * largest)
+
+    @property
+    def triangle(self) -> FloatArray:
+        return self.array if self.pivots is None else self.array[self.pivots]
+
+    @cached_property
+    def log_det(self) -> float:
+        """The log determinant of the covariance."""
+        if self.singular:
+            return -math.inf
+        return 2 * math.fsum(map(math.log, self.triangle.diagonal().tolist()))
+
+    @cached_property
+    def whitener(self) -> FloatArray:
+        """A left inverse ``(rank, D)``, which reads the pivots alone."""
+        if self.pivots is None:
+            return _invert_lower(self.array)
+        whitener = np.zeros(self.array.shape[::-1])
+        if self.rank:
+            whitener[:, self.pivots] = _invert_lower(self.triangle)
+        return whitener
+
+    def inverse_covariance(self) -> FloatArray:
+        return self.whitener.T @ self.whitener
+
+    def reaches(self, point: FloatArray, centre: FloatArray) -> bool:
+        """Whether ``point - centre`` lies in the span of the columns, up to rounding."""
+        if not self.singular:
+            return True
+        difference = point - centre
+        projector = self.array @ self.whitener
+        slack = ROUNDING_SLACK * (np.abs(difference) + np.abs(self.array).sum(axis=1))
+        slack += _CANCELLED * (np.abs(point) + np.abs(centre))
+        miss = np.abs(difference - projector @ difference)
+        return bool((miss <= slack + np.abs(projector) @ slack).all())
+
+
+def factorize(name: str, cov: FloatArray) -> Factor:
+    """Factor a symmetric matrix, which must be positive semidefinite."""
+    factor = try_factorize(cov)
+    if factor is None:
+        raise ValueError(
+            f"{name} must be positive semidefinite, but it gives some direction a negative variance"
+        )
+    return factor
+
+
+def factorize_definite(name: str, matrix: FloatArray) -> Factor:
+    """Factor a symmetric matrix, which must be positive definite."""
+    factor = try_factorize(matrix)
+    if factor is None or factor.singular:
+        fault = "has a negative eigenvalue" if factor is None else "is singular"
+        raise ValueError(f"{name} must be positive definite, but it {fault}")
+    return factor
+
+
+def try_factorize(cov: FloatArray) -> Factor | None:
+    """Factor a symmetric matrix, or return ``None`` if it has a negative eigenvalue."""
+    lower, failed = lapack.dpotrf(cov, 1)
+    if failed:
+        return _pivoted_cholesky(cov)
+    for pivot, variance in zip(lower.diagonal().tolist(), cov.diagonal().tolist(), strict=True):
+        if not pivot * pivot > _SAFE_PIVOT**2 * variance:
+            return _pivoted_cholesky(cov)
+    return Factor(lower)
+
+
+def _pivoted_cholesky(cov: FloatArray) -> Factor | None:
+    """Factor the correlation matrix, so that rank is judged against each variable's own spread."""
+    variances = cov.diagonal()
+    if not (variances >= 0).all() or cov[variances == 0].any():
+        return None
+    spread = np.sqrt(np.where(variances > 0, variances, 1.0))[:, None]
+    with np.errstate(over="ignore"):
+        correlation = cov / spread / spread.T
+    if not np.abs(correlation).max() <= 1 + ROUNDING_SLACK:
+        return None
+    packed, order, rank, _ = lapack.dpstrf(correlation, tol=4 * len(cov) * _EPSILON, lower=1)
+    order = order.astype(np.intp) - 1
+    lower = np.empty((len(cov), rank))
+    lower[order] = np.tril(packed[:, :rank])
+    if np.abs(correlation - lower @ lower.T).max() > ROUNDING_SLACK:
+        return None
+    magnitudes = (lower != 0) / packed.diagonal()[:rank]
+    return Factor(spread * lower, order[:rank], spread * magnitudes)
+
+
+def _invert_lower(lower: FloatArray) -> FloatArray:
+    inverse: FloatArray = lapack.dtrtri(lower, 1)[0]
+    return inverse
+
+
+def _triangularize(
+    root: Root, leading: int
+) -> tuple[FloatArray, IndexArray | None, FloatArray | None]:
+    """The arguments of a ``Factor`` whose first pivots come from the first ``leading`` rows."""
+    size, columns = root.array.shape
+    magnitudes = root.magnitudes
+    if columns >= size:
+        packed = lapack.dgeqrf(root.array.T, lwork=64 * size)[0]
+        diagonal = packed.diagonal()
+        if (np.abs(diagonal) > _SAFE_PIVOT * magnitudes.max(axis=1)).all():
+            return np.tril(packed[:size].T * np.sign(diagonal)), None, None
+    return _pivoted_reflections(root.array, magnitudes, leading)
+
+
+def _pivoted_reflections(
+    array: FloatArray, magnitudes: FloatArray, leading: int
+) -> tuple[FloatArray, IndexArray, FloatArray]:
+    """Householder steps with row and column pivoting, tracking the rounding in every entry.
+
+    Column pivoting keeps a small noise from being absorbed by a wide prior in the same row.
+    """
+    scale = np.ldexp(1.0, np.frexp(magnitudes.max(axis=1, keepdims=True, initial=0))[1])
+    work, squared_magnitudes = array / scale, (magnitudes / scale) ** 2
+    pivots: list[int] = []
+    for start, stop in ((0, leading), (leading, len(work))):
+        while start < stop and len(pivots) < work.shape[1]:
+            rest, history = work[:, len(pivots) :], squared_magnitudes[:, len(pivots) :]
+            cancelled = rest * rest < _CANCELLED**2 * history
+            rest[cancelled] = history[cancelled] = 0
+            row, column = divmod(int(np.abs(rest[start:stop]).argmax()), rest.shape[1])
+            row += start
+            if rest[row, column] == 0:
+                break
+            for table in (rest, history):
+                table[:, [0, column]] = table[:, [column, 0]]
+            _reflect(rest, history, row)
+            pivots.append(row)
+    rank = len(pivots)
+    return (
+        scale * work[:, :rank],
+        np.array(pivots, dtype=np.intp),
+        scale * np.sqrt(np.abs(squared_magnitudes[:, :rank])),
+    )
+
+
+def _reflect(work: FloatArray, squared_magnitudes: FloatArray, row: int) -> None:
+    """Mix the columns, in place, so that ``row`` keeps only a positive first entry."""
+    norm = blas.dnrm2(work[row])
+    sign = math.copysign(1.0, work[row, 0])
+    normal = work[row] / norm
+    normal[0] += sign
+    normal /= math.sqrt(abs(normal[0]))
+    work -= (work @ normal)[:, None] * normal
+    work[:, 0] *= -sign
+    work[row] = 0
+    work[row, 0] = norm
+    # Independent errors add in squares, so they pass through the reflection's squared entries.
+    squares = normal * normal
+    squared_magnitudes += squares * (
+        (squared_magnitudes @ squares)[:, None] - 2 * squared_magnitudes
+    )

@@ -1,0 +1,188 @@
+"""A mean and a covariance that grow with the data and can be merged."""
+
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _validation as validate
+from .._blocks import block_slices, centred_columns
+from .._frozen import Frozen
+from .._validation import FloatArray
+
+
+class Moments(NamedTuple):
+    """The centred sufficient statistics of at least one point.
+
+    The mean is ``origin + shift``, with one of the points as origin. Kept apart, the two hold
+    the digits that a large offset would round away.
+    """
+
+    size: int
+    origin: FloatArray
+    shift: FloatArray
+    scatter: FloatArray
+
+    @property
+    def mean(self) -> FloatArray:
+        return self.origin + self.shift
+
+    def offset_from(self, point: FloatArray | float) -> FloatArray:
+        """The mean less ``point``."""
+        return (self.origin - point) + self.shift
+
+    def scatter_about(self, point: FloatArray | float, weight: float | None = None) -> FloatArray:
+        """The scatter plus ``weight`` times the squared offset; by default, that about a point."""
+        offset = self.offset_from(point)
+        return self.scatter + (self.size if weight is None else weight) * (offset[:, None] * offset)
+
+    def merge(self, other: "Moments") -> "Moments":
+        size = self.size + other.size
+        gap = other.offset_from(self.origin) - self.shift
+        between = (self.size * other.size / size) * (gap[:, None] * gap)
+        shift = self.shift + (other.size / size) * gap
+        return Moments(size, self.origin, shift, self.scatter + other.scatter + between)
+
+
+class RunningMoments(Frozen):
+    r"""The count, mean and covariance of all the data seen so far (PRML 2.126).
+
+    Two summaries merge exactly, with :math:`\mathbf{d}` the difference of their means and
+    :math:`\mathbf{S}` a sum of squares about the mean:
+
+    .. math::
+        \boldsymbol\mu = \boldsymbol\mu_1 + \frac{N_2}{N} \mathbf{d}, \qquad
+        \mathbf{S} = \mathbf{S}_1 + \mathbf{S}_2 + \frac{N_1 N_2}{N} \mathbf{d} \mathbf{d}^T
+
+    Memory does not grow with N, and a large offset costs no accuracy. ``Gaussian.fit`` and the
+    conjugate updates of Gaussian data take a summary in place of the data.
+
+    Args:
+        data: The first points, if any: ``(N, D)`` for vectors, ``(N,)`` for scalars.
+        dim: The length of a point, if they are vectors. Give it to start with a single vector
+            ``(D,)``, which would otherwise be read as D scalars.
+
+    Examples:
+        >>> moments = RunningMoments([1, 2]).update(6)
+        >>> moments.count, moments.mean
+        (3, 3.0)
+        >>> (moments + RunningMoments([3])).var
+        3.5
+    """
+
+    _moments: Moments | None
+    _dim: int | None  # None for scalars, and while nothing is known.
+
+    def __init__(self, data: ArrayLike = (), *, dim: int | None = None) -> None:
+        array = validate.float_array("data", data)
+        if dim is not None:
+            dim = validate.count("dim", dim, minimum=1)
+        points = validate.vector_data("data", array, dim, minimum=0)
+        if dim is None and array.ndim == 2:
+            dim = points.shape[1]
+        self._set(_moments=_measure(points) if len(points) else None, _dim=dim)
+
+    def update(self, data: ArrayLike) -> "RunningMoments":
+        """The summary with more points, or one more; this one is unchanged.
+
+        Examples:
+            >>> RunningMoments(dim=2).update([1, 2]).update([[3, 2], [5, 8]]).mean
+            array([3., 4.])
+        """
+        more = RunningMoments(data, dim=self._width)
+        return self._joined(more, self._dim if self._width else more._dim)
+
+    def merge(self, other: "RunningMoments") -> "RunningMoments":
+        """The summary of both sets of data, also written ``self + other``.
+
+        Examples:
+            >>> RunningMoments([1, 2]).merge(RunningMoments([6])).mean
+            3.0
+        """
+        if not isinstance(other, RunningMoments):
+            raise TypeError(f"other must be a RunningMoments, got {type(other).__name__}")
+        if self._width and other._width and self._width != other._width:
+            raise ValueError(f"other must have dimension {self._width}, got {other._width}")
+        return self._joined(other, self._dim or other._dim)
+
+    __add__ = merge
+
+    @property
+    def count(self) -> int:
+        """The number of points, N."""
+        return self._moments.size if self._moments else 0
+
+    @property
+    def mean(self) -> Any:
+        """The mean (PRML 2.121): ``(D,)``, or a float for scalars."""
+        return self._shaped(self._at_least(1).mean)
+
+    @property
+    def cov(self) -> Any:
+        """The maximum-likelihood covariance (PRML 2.122): ``(D, D)``, or a float for scalars."""
+        return self._shaped(self._at_least(1).scatter / self.count)
+
+    @property
+    def unbiased_cov(self) -> Any:
+        """The covariance with divisor N - 1 (PRML 2.125), shaped like ``cov``."""
+        return self._shaped(self._at_least(2).scatter / (self.count - 1))
+
+    @property
+    def var(self) -> Any:
+        """The diagonal of ``cov``: ``(D,)``, or a float for scalars."""
+        return self._shaped(self._at_least(1).scatter.diagonal() / self.count)
+
+    def __repr__(self) -> str:
+        return super().__repr__() if self._moments else f"RunningMoments(dim={self._dim})"
+
+    _repr_fields = ("count", "mean", "cov")
+
+    @property
+    def _width(self) -> int | None:
+        return len(self._moments.origin) if self._moments else self._dim
+
+    def _shaped(self, array: FloatArray) -> Any:
+        return array if self._dim else array.item()
+
+    def _at_least(self, minimum: int) -> Moments:
+        if self._moments is None:
+            raise ValueError("data must not be empty")
+        if self.count < minimum:
+            raise ValueError(f"data must hold at least {minimum} points, got {self.count}")
+        return self._moments
+
+    def _joined(self, other: "RunningMoments", dim: int | None) -> "RunningMoments":
+        parts = [part for part in (self._moments, other._moments) if part]
+        joined = object.__new__(RunningMoments)
+        joined._set(_moments=reduce(Moments.merge, parts) if parts else None, _dim=dim)
+        return joined
+
+
+def summarize(
+    data: ArrayLike | RunningMoments, dim: int | None = None, minimum: int = 1
+) -> Moments:
+    """The statistics of the argument ``data``, be it points or a summary of them."""
+    if not isinstance(data, RunningMoments):
+        return _measure(validate.vector_data("data", data, dim, minimum))
+    moments = data._at_least(minimum)
+    if dim not in (None, len(moments.origin)):
+        raise ValueError(f"data must have dimension {dim}, got {len(moments.origin)}")
+    return moments
+
+
+def _measure(points: FloatArray) -> Moments:
+    origin = points[0].copy()
+    try:
+        with np.errstate(over="raise", invalid="raise"):
+            blocks = (_measure_block(points[rows], origin) for rows in block_slices(*points.shape))
+            return reduce(Moments.merge, blocks)
+    except FloatingPointError:
+        raise ValueError("data must be rescaled: its sum of squares overflows") from None
+
+
+def _measure_block(points: FloatArray, origin: FloatArray) -> Moments:
+    columns = centred_columns(points, origin)
+    shift = np.add.reduce(columns, 1) / len(points)
+    columns -= shift[:, None]
+    return Moments(len(points), origin, shift, columns @ columns.T)
