@@ -7,8 +7,8 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from importlib.metadata import version
 
-import prml_companion
 from prml_companion.check.documents.limits import MAX_BYTES, MAX_CHARACTERS
 from prml_companion.check.notes import judge_file
 from prml_companion.check.report import Report
@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print one list of {file, line, status, message}")
     add("--seed", type=_seed, default=0, help="seed of the random values (default: 0)")
     add("-v", "--verbose", action="store_true", help="list every relation, not only the faults")
-    add("--version", action="version", version=f"%(prog)s {prml_companion.__version__}")
+    add("--version", action="version", version=f"%(prog)s {version('prml-companion')}")
     return parser
 
 

@@ -5,11 +5,11 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import nbformat
 import pytest
 
-import prml_companion
 from prml_companion.check import Report, Verdict, check_file, check_text, cli, notes
 
 HOLDS = "Let $a, b > 0$.\n\n$$\\ln(ab) = \\ln a + \\ln b$$\n"
@@ -106,7 +106,7 @@ def test_the_example_in_the_help_holds(capsys):
 def test_version(capsys):
     with pytest.raises(SystemExit):
         cli.main(["--version"])
-    assert capsys.readouterr().out == f"prml-check {prml_companion.__version__}\n"
+    assert capsys.readouterr().out == f"prml-check {version('prml-companion')}\n"
 
 
 def test_progress_shows_in_a_terminal(write, monkeypatch):
