@@ -87,7 +87,14 @@ class Gaussian(Distribution):
         """
         moments = summarize(data)
         cov = moments.scatter / moments.size
-        return cls._of(moments.mean, factorize_spread(cov, moments.size), cov=cov)
+        require_more_points_than(len(cov), moments.size)
+        factor = try_factorize(cov)
+        if factor is None or factor.singular:
+            raise ValueError(
+                "data must vary in every direction, but a column is constant or a linear function "
+                "of the others, so the likelihood has no maximum"
+            )
+        return cls._of(moments.mean, factor, cov=cov)
 
     @cached_property
     def cov(self) -> FloatArray:
@@ -401,17 +408,9 @@ def partition(indices: ArrayLike, dim: int) -> tuple[IndexArray, IndexArray]:
     return given, free.nonzero()[0]
 
 
-def factorize_spread(cov: FloatArray, size: int) -> Factor:
-    """Factor the covariance of ``size`` data points, refusing data that no density can fit."""
-    dim = len(cov)
+def require_more_points_than(dim: int, size: int) -> None:
+    """Refuse data too few to span every dimension."""
     if size <= dim:
         raise ValueError(
             f"data must hold at least {dim + 1} points to fit {dim} dimension(s), got {size}"
         )
-    factor = try_factorize(cov)
-    if factor is None or factor.singular:
-        raise ValueError(
-            "data must vary in every direction, but a column is constant or a linear function of "
-            "the others, so the likelihood has no maximum"
-        )
-    return factor

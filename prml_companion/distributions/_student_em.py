@@ -1,0 +1,162 @@
+"""Maximum likelihood for Student's t by EM, in any dimension.
+
+An iteration takes an EM step in the location and the scatter, dividing by the sum of the weights
+rather than by N (Kent, Tyler and Vardi, 1994). It then climbs the likelihood itself in the degrees
+of freedom and the overall scale (ECME; Liu and Rubin, 1994), along which plain EM crawls.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .._blocks import centred_columns
+from .._distribution import Convergence
+from .._special import LOG_2PI, digamma_difference, log_gamma_ratio_excess, trigamma_excess
+from .._validation import FloatArray
+from ..gaussian._definite import Definite
+from ..gaussian._factor import Factor, try_factorize
+from ._stopping import StoppingRule
+
+_FIRST_DOF = 4.0
+# Past this, a fit to light-tailed data is on its way to the Gaussian limit.
+_NEARLY_GAUSSIAN_DOF = 200.0
+# A scale this far below the data's median deviation is below their rounding.
+_COLLAPSED = 2.0**-52
+_HALVINGS = 8
+
+
+class StudentFit(NamedTuple):
+    loc: FloatArray
+    precision: Definite
+    dof: float
+    convergence: Convergence
+
+
+class _State(NamedTuple):
+    """Parameters for the standardised data, with what the next step needs of them."""
+
+    loc: FloatArray
+    scatter: Factor
+    dof: float
+    distances: FloatArray
+    mean_log_kernel: float
+    mean_log_density: float
+
+
+def log_peak(dof: float, dim: int) -> float:
+    """The log density at the mode, for unit precision."""
+    return log_gamma_ratio_excess(dof / 2, dim / 2) - 0.5 * dim * LOG_2PI
+
+
+def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> StudentFit:
+    """Fit finite points ``(N, D)``; ``dof=None`` estimates the degrees of freedom too."""
+    centre = np.median(points, axis=0)
+    try:
+        with np.errstate(over="raise", invalid="raise"):
+            columns = centred_columns(points, centre)
+            unit = _typical_deviations(columns)
+            columns /= unit[:, None]
+            state, history, converged = _maximize(columns, dof, rule)
+    except FloatingPointError:
+        raise ValueError("data must span a range whose square does not overflow") from None
+    if state is None:
+        raise ValueError(
+            "data must not have so many points that coincide, or that lie on one line or plane: "
+            "the scale collapses onto them and the likelihood has no maximum"
+            + ("; a fixed, larger dof may have one" if len(history) > 1 else "")
+        )
+    scatter = Factor(unit[:, None] * state.scatter.array, state.scatter.pivots)
+    report = Convergence(converged, np.array(history) - len(points) * np.log(unit).sum())
+    return StudentFit(centre + unit * state.loc, Definite(scatter).inverse(), state.dof, report)
+
+
+def _typical_deviations(columns: FloatArray) -> FloatArray:
+    """A robust unit for each variable: the median of its non-zero deviations."""
+    moved = (np.abs(row[row != 0]) for row in columns)
+    return np.array([np.median(row, overwrite_input=True) if row.size else 1.0 for row in moved])
+
+
+def _maximize(
+    columns: FloatArray, dof: float | None, rule: StoppingRule
+) -> tuple[_State | None, list[float], bool]:
+    """The last state (``None`` after a collapse), the log likelihoods, and if they converged."""
+    dim, size = columns.shape
+    gaussian = _m_step(columns, np.ones(size), math.inf) if dof in (None, math.inf) else None
+    if dof == math.inf:
+        return gaussian, [size * gaussian.mean_log_density] if gaussian else [], True
+    # The Gaussian limit is a local maximum if the data's kurtosis is at most its own.
+    if gaussian and gaussian.distances @ gaussian.distances > size * dim * (dim + 2):
+        gaussian = None
+    distances = np.einsum("in,in->n", columns, columns)
+    first = _evaluate(np.zeros(dim), Factor(np.eye(dim)), dof or _FIRST_DOF, distances)
+    history = [size * first.mean_log_density]
+    state: _State | None = first
+    while state and not rule.finished(history, size):
+        state = _m_step(columns, (state.dof + dim) / (state.dof + state.distances), state.dof)
+        if state:
+            state = _climb_tails(state) if dof is None else state
+            history.append(size * state.mean_log_density)
+            if gaussian and state.dof > _NEARLY_GAUSSIAN_DOF * dim:
+                break
+    converged = rule.converged(history, size)
+    if gaussian and state is None:  # The only maximum found; the climb to a collapse is dropped.
+        return gaussian, [size * gaussian.mean_log_density], True
+    if gaussian and state and gaussian.mean_log_density >= state.mean_log_density:
+        return gaussian, [*history[:-1], size * gaussian.mean_log_density], True
+    return state, history, converged
+
+
+def _m_step(columns: FloatArray, weights: FloatArray, dof: float) -> _State | None:
+    weights /= weights.sum()
+    loc = columns @ weights
+    centred = columns - loc[:, None]
+    scatter = try_factorize((centred * weights) @ centred.T)
+    if scatter is None or scatter.singular or scatter.triangle.diagonal().min() < _COLLAPSED:
+        return None
+    white = np.dot(scatter.whitener, centred)
+    return _evaluate(loc, scatter, dof, np.einsum("in,in->n", white, white))
+
+
+def _evaluate(loc: FloatArray, scatter: Factor, dof: float, distances: FloatArray) -> _State:
+    dim = len(loc)
+    if dof == math.inf:
+        kernel, decay = 0.0, 0.5 * float(distances.mean())
+    else:
+        kernel = float(np.log1p(distances / dof).sum()) / len(distances)
+        decay = 0.5 * (dof + dim) * kernel
+    log_density = log_peak(dof, dim) - 0.5 * scatter.log_det - decay
+    return _State(loc, scatter, dof, distances, kernel, log_density)
+
+
+def _climb_tails(state: _State) -> _State:
+    """One Newton step in the logarithms of the scale and the dof, halved until it gains."""
+    scale_step, dof_step = _newton_step(state)
+    for _ in range(_HALVINGS):
+        scatter = Factor(math.exp(scale_step / 2) * state.scatter.array, state.scatter.pivots)
+        distances = math.exp(-scale_step) * state.distances
+        trial = _evaluate(state.loc, scatter, math.exp(dof_step) * state.dof, distances)
+        if trial.mean_log_density >= state.mean_log_density:
+            return trial
+        scale_step, dof_step = scale_step / 2, dof_step / 2
+    return state
+
+
+def _newton_step(state: _State) -> tuple[float, float]:
+    half_dof, half_dim = state.dof / 2, len(state.loc) / 2
+    power = half_dof + half_dim
+    shares = state.distances / (state.dof + state.distances)
+    share = float(shares.sum()) / len(shares)
+    tail = half_dof * (digamma_difference(half_dof, half_dim) - state.mean_log_kernel)
+    trigammas = trigamma_excess(power) * half_dof / power - trigamma_excess(half_dof)
+    # The derivatives of the mean log density in s, the log scale, and t, the log dof.
+    d_s = power * share - half_dim
+    d_t = tail + d_s
+    d_ss = -power * (share - float(shares @ shares) / len(shares))
+    d_st = half_dof * share + d_ss
+    d_tt = tail + half_dof * (trigammas - half_dim / power + share) + d_st
+    if d_ss >= 0:
+        return 0.0, 0.0
+    slope, curvature = d_t - d_st * d_s / d_ss, d_tt - d_st**2 / d_ss
+    dof_step = -slope / curvature if abs(slope) < -curvature else math.copysign(1.0, slope)
+    return min(max(-(d_s + d_st * dof_step) / d_ss, -4.0), 4.0), dof_step

@@ -1,0 +1,194 @@
+"""Student's t-distribution of a vector."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _validation as validate
+from .._distribution import Distribution, Values
+from .._frozen import read_only
+from .._special import digamma_difference
+from .._validation import FloatArray
+from ..gaussian._definite import Definite
+from ..gaussian._distance import log_squared_distances, squared_distance, squared_distances
+from ..gaussian._factor import Root, factorize_definite
+from ..gaussian.gaussian import require_more_points_than
+from ._stopping import StoppingRule
+from ._student_em import fit_student, log_peak
+
+
+class MultivariateStudentT(Distribution):
+    r"""Student's t-distribution in D dimensions (PRML 2.162, 2.163).
+
+    .. math::
+        \mathrm{St}(\mathbf{x} \mid \boldsymbol\mu, \boldsymbol\Lambda, \nu)
+        = \frac{\Gamma(\nu/2 + D/2)}{\Gamma(\nu/2)}
+        \frac{|\boldsymbol\Lambda|^{1/2}}{(\pi\nu)^{D/2}}
+        \left[ 1 + \frac{\Delta^2}{\nu} \right]^{-\nu/2 - D/2}, \qquad
+        \Delta^2 = (\mathbf{x} - \boldsymbol\mu)^T \boldsymbol\Lambda (\mathbf{x} - \boldsymbol\mu)
+
+    Args:
+        loc: The centre, of shape ``(D,)``.
+        precision: Shape ``(D, D)``, symmetric and positive definite. It is the inverse of the
+            covariance only in the Gaussian limit.
+        dof: The degrees of freedom, above zero; ``inf`` is the Gaussian limit.
+
+    Examples:
+        >>> MultivariateStudentT([0, 0], np.eye(2), dof=4).cov
+        array([[2., 0.],
+               [0., 2.]])
+    """
+
+    loc: FloatArray
+    dof: float
+    _precision: Definite
+
+    def __init__(self, loc: ArrayLike, precision: ArrayLike, dof: float) -> None:
+        loc = validate.vector("loc", loc)
+        precision = validate.symmetric_matrix("precision", precision, len(loc))
+        dof = validate.positive_or_infinite("dof", dof)
+        factored = Definite(factorize_definite("precision", precision))
+        self._set(loc=loc, precision=precision, dof=dof, _precision=factored)
+
+    @staticmethod
+    def _of(loc: FloatArray, precision: Definite, dof: float) -> "MultivariateStudentT":
+        student = object.__new__(MultivariateStudentT)
+        student._set(loc=loc, dof=dof, _precision=precision)
+        return student
+
+    @classmethod
+    def fit(
+        cls, data: ArrayLike, *, dof: float | None = None, tol: float = 1e-13, max_iter: int = 1000
+    ) -> "MultivariateStudentT":
+        """Maximum likelihood by EM on the scale mixture of PRML 2.161; see ``convergence``.
+
+        The likelihood always grows without bound as the scale and dof shrink onto one point, so
+        the fit is the interior maximum that EM reaches from the median. Data with so many ties
+        that there is none are refused. Light tails give ``dof=inf``.
+
+        Args:
+            data: Points ``(N, D)`` with N > D.
+            dof: The degrees of freedom, if known.
+            tol: Stop when an iteration gains at most this much log likelihood a point.
+            max_iter: Stop after this many iterations, with a warning unless ``tol`` is 0.
+
+        Examples:
+            >>> data = MultivariateStudentT([1, 2], np.eye(2), dof=3).sample(20_000, rng=0)
+            >>> fitted = MultivariateStudentT.fit(data)
+            >>> fitted.loc.round(1), round(fitted.dof), fitted.convergence.converged
+            (array([1., 2.]), 3, True)
+        """
+        points, rule = validate.vector_data("data", data), StoppingRule(tol, max_iter)
+        require_more_points_than(points.shape[1], len(points))
+        known_dof = None if dof is None else validate.positive_or_infinite("dof", dof)
+        found = fit_student(points, known_dof, rule)
+        rule.warn_unless(found.convergence.converged)
+        student = cls._of(found.loc, found.precision, found.dof)
+        student._set(convergence=found.convergence)
+        return student
+
+    @cached_property
+    def precision(self) -> FloatArray:
+        r"""The matrix :math:`\boldsymbol\Lambda`, of shape ``(D, D)``."""
+        return read_only(self._precision.matrix())
+
+    @property
+    def dim(self) -> int:
+        """The length of a point, D."""
+        return len(self.loc)
+
+    @property
+    def mean(self) -> FloatArray:
+        """``loc`` if dof > 1 (PRML 2.164), and otherwise NaN."""
+        return self.loc if self.dof > 1 else np.full(self.dim, np.nan)
+
+    @property
+    def cov(self) -> FloatArray:
+        r""":math:`\frac{\nu}{\nu - 2} \boldsymbol\Lambda^{-1}` if dof > 2 (PRML 2.165).
+
+        Otherwise it is NaN, except that the variances are infinite while the mean exists.
+        """
+        if self.dof > 2:
+            inflation = 1 + 2 / (self.dof - 2)
+            return inflation * self._precision.inverse().matrix()
+        return np.where(np.eye(self.dim, dtype=bool) & (self.dof > 1), np.inf, np.nan)
+
+    @property
+    def var(self) -> FloatArray:
+        """The diagonal of ``cov``, ``(D,)``."""
+        return self.cov.diagonal()
+
+    @property
+    def mode(self) -> FloatArray:
+        """The most probable point, ``loc`` (PRML 2.166)."""
+        return self.loc
+
+    def logpdf(self, x: ArrayLike) -> Values:
+        """The log density at points ``(..., D)`` (PRML 2.162).
+
+        Examples:
+            >>> print(f"{MultivariateStudentT([0, 0], np.eye(2), 3).logpdf([1e200, 0]):.2f}")
+            -2301.68
+        """
+        dim, dof, whitener = len(self.loc), self.dof, self._precision.root.T
+        points = validate.vector_points("x", x, dim)
+        if dof == math.inf:
+            return self._log_peak - 0.5 * squared_distance(points, self.loc, whitener)
+        if points.ndim == 1:
+            ratio = float(squared_distance(points, self.loc, whitener)) / dof
+            if ratio < math.inf:
+                return self._log_peak - 0.5 * (dof + dim) * math.log1p(ratio)
+        flat = points.reshape(-1, dim)
+        logs = squared_distances(flat, self.loc, whitener)
+        with np.errstate(over="ignore"):
+            logs /= dof
+            np.log1p(logs, out=logs)
+            if not math.isfinite(logs.sum()):
+                far = np.isinf(logs) & np.isfinite(flat).all(axis=1)
+                logs[far] = log_squared_distances(flat[far], self.loc, whitener) - math.log(dof)
+            logs *= -0.5 * (dof + dim)
+        logs += self._log_peak
+        return logs.reshape(points.shape[:-1])[()]
+
+    def entropy(self) -> float:
+        r"""The entropy in nats.
+
+        .. math::
+            -\ln p(\boldsymbol\mu) + \tfrac{\nu + D}{2}
+            \left\{ \psi(\tfrac{\nu + D}{2}) - \psi(\tfrac{\nu}{2}) \right\}
+
+        Examples:
+            >>> print(f"{MultivariateStudentT([0, 0], np.eye(2), 2).entropy():.4f}")
+            3.8379
+        """
+        half_dof, half_dim = self.dof / 2, self.dim / 2
+        if half_dof == math.inf:
+            return half_dim - self._log_peak
+        return (half_dof + half_dim) * digamma_difference(half_dof, half_dim) - self._log_peak
+
+    def marginal(self, indices: ArrayLike) -> "MultivariateStudentT":
+        """The distribution of the entries ``indices``, which has the same degrees of freedom.
+
+        Examples:
+            >>> MultivariateStudentT([1, 2], [[2, -1], [-1, 1]], 3).marginal([1])
+            MultivariateStudentT(loc=[2], precision=[[0.5]], dof=3.0)
+        """
+        kept = validate.indices("indices", indices, self.dim)
+        scatter = Root(self._precision.inverse().root[kept]).triangular()
+        return self._of(self.loc[kept], Definite(scatter).inverse(), self.dof)
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
+        size = math.prod(shape)
+        draws = rng.standard_normal((size, self.dim)) @ self._precision.inverse().root.T
+        if self.dof < math.inf:
+            with np.errstate(divide="ignore", over="ignore"):  # A tiny dof can leave the range.
+                draws *= np.sqrt(self.dof / rng.chisquare(self.dof, (size, 1)))
+        draws += self.loc
+        return draws.reshape(*shape, self.dim)
+
+    @cached_property
+    def _log_peak(self) -> float:
+        return log_peak(self.dof, self.dim) + 0.5 * self._precision.log_det
