@@ -1,24 +1,24 @@
-"""Comparisons of two covariances that keep their digits when the two are close."""
+"""Tr(M) - ln|M| - D, where M is a matrix relative to a reference. It is never negative."""
 
 import numpy as np
 
-from .._special import deviance
+from .._special import deviances
 from .._validation import FloatArray
-from ._factor import Factor
+from ._definite import Definite
 
-# Below this the plain formula has lost two digits or more to cancellation.
-_CLOSE = 0.01
+# Below this the plain formula has begun to lose digits to cancellation.
+_CLOSE = 0.1
 
 
-def log_det_divergence(first: Factor, second: Factor, difference: FloatArray) -> float:
-    """Tr(M) - ln|M| - D for M = inv(second) first, given also ``first - second`` as a matrix."""
-    whitener, dim = second.whitener, len(difference)
-    ratio = whitener @ first.array
-    divergence = float(np.vdot(ratio, ratio)) - dim - (first.log_det - second.log_det)
-    # The difference of two pivoted covariances is mostly rounding in its thin directions.
-    if divergence > _CLOSE * dim or second.pivots is not None:
-        return max(divergence, 0.0)
-    excesses = np.linalg.eigvalsh(whitener @ difference @ whitener.T)
-    if excesses[0] < -0.5:
-        return divergence
-    return sum(deviance(1.0, 1 + excess, -excess) for excess in excesses.tolist())
+def refine_divergences(
+    plain: FloatArray, differences: FloatArray, reference: Definite
+) -> FloatArray:
+    """Redo the small values of the plain formula ``(n,)`` from matrices less the reference."""
+    divergences = np.maximum(plain, 0)
+    close = plain < _CLOSE
+    # With a pivoted reference, the differences are mostly rounding in its thin directions.
+    if reference.factor.pivots is None and close.any():
+        inverse_root = reference.inverse().root
+        excesses = np.linalg.eigvalsh(inverse_root.T @ differences[close] @ inverse_root)
+        divergences[close] = deviances(1.0, 1 + excesses, -excesses).sum(axis=1)
+    return divergences

@@ -14,8 +14,9 @@ from .._special import LOG_2PI
 from .._validation import FloatArray, IndexArray
 from ..sequential.moments import RunningMoments, summarize
 from ._bayes import Reversal
+from ._definite import Definite
 from ._distance import squared_distance
-from ._divergence import log_det_divergence
+from ._divergence import refine_divergences
 from ._factor import Factor, Root, factorize, factorize_definite, try_factorize
 from ._natural import gaussian_form
 
@@ -202,8 +203,10 @@ class Gaussian(Distribution):
                 return math.inf
             free = theirs.pivots
             return self.marginal(free).kl_divergence(other.marginal(free)) if len(free) else 0.0
-        spread = log_det_divergence(own, theirs, self.cov - other.cov)
-        return 0.5 * (spread + float(other.squared_mahalanobis(self.mean)))
+        plain = np.square(theirs.whitener @ own.array).sum(keepdims=True)[0] - self.dim
+        plain -= own.log_det - theirs.log_det
+        (spread,) = refine_divergences(plain, (self.cov - other.cov)[None], Definite(theirs))
+        return 0.5 * float(spread + other.squared_mahalanobis(self.mean))
 
     def exponential_form(self) -> ExponentialForm:
         r"""The form of PRML 2.194, with :math:`h = (2\pi)^{-D/2}` (PRML exercise 2.57).
