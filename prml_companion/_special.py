@@ -16,6 +16,9 @@ from ._validation import FloatArray
 
 LOG_2PI = math.log(2 * math.pi)
 
+# Up to this shape, the textbook form of a log density loses no more than two digits.
+MODERATE_SHAPE = 32
+
 Real = TypeVar("Real", float, FloatArray)
 
 # From here on, the asymptotic series below are exact to rounding.
@@ -56,6 +59,18 @@ def stirling_remainders(x: FloatArray) -> FloatArray:
         x = x[small]
         result[small] = special.gammaln(x + 1) - (x + 0.5) * np.log(x) + x - 0.5 * LOG_2PI
     return result
+
+
+def log_gamma_peak(a: float) -> float:
+    """a ln a - a - ln Gamma(a) for a > 0: about ln(a / 2 pi) / 2."""
+    if a < _SERIES_FROM:
+        return a * math.log(a) - a - math.lgamma(a)
+    return 0.5 * (math.log(a) - LOG_2PI) - _stirling_series(a)
+
+
+def log_gamma_peaks(a: FloatArray) -> FloatArray:
+    """``log_gamma_peak`` of each entry of an array with at least one axis."""
+    return 0.5 * (np.log(a) - LOG_2PI) - stirling_remainders(a)
 
 
 def log_minus_digamma(x: float) -> float:
@@ -152,7 +167,7 @@ def deviances(
     """
     contrast = excess / (count + expected)
     near = np.abs(contrast) < 0.1
-    near_count = np.count_nonzero(near)
+    near_count = np.count_nonzero(near) if near.ndim else int(near)
     if near_count == near.size:
         return _deviance_series(count, excess, contrast)
     far: FloatArray = count * np.log(np.divide(count, expected)) - excess

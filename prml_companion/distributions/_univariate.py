@@ -1,0 +1,137 @@
+"""The bases of distributions over one number."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _validation as validate
+from .._distribution import Distribution, Values
+from .._validation import FloatArray
+from ._blocks import map_blocks
+
+_NUMBERS = (float, int, np.integer)
+
+
+def _elementwise(function: Callable[[FloatArray], FloatArray], x: FloatArray) -> Values:
+    with np.errstate(all="ignore"):
+        result = map_blocks(function, x.reshape(-1))
+    return result.reshape(x.shape) if x.ndim else float(result[0])
+
+
+class Univariate(Distribution):
+    """A distribution over one number, whose methods act on each entry of an array.
+
+    A family writes its formulas for vectors and may let them overflow: warnings are off.
+
+    Examples:
+        >>> from prml_companion import Normal
+        >>> Normal(0, 1).cdf([-np.inf, 0])
+        array([0. , 0.5])
+    """
+
+    def logpdf(self, x: ArrayLike) -> Values:
+        """The log density, or log probability, at each entry of ``x``.
+
+        It is ``-inf`` outside the support and NaN at NaN.
+        """
+        if isinstance(x, _NUMBERS):
+            point: Any = np.float64(x)  # Follows the rules of arrays at a tenth of their cost.
+            with np.errstate(all="ignore"):
+                value = float(self._logpdf(point))
+            if math.isfinite(value):
+                return value
+        return _elementwise(self._logpdf_anywhere, validate.float_array("x", x))
+
+    def cdf(self, x: ArrayLike) -> Values:
+        """The probability of a value at most ``x``, for each entry of ``x``."""
+        return _elementwise(self._cdf, validate.float_array("x", x))
+
+    def ppf(self, q: ArrayLike) -> Values:
+        """The quantile: the least value whose ``cdf`` reaches ``q``, for each entry of ``q``."""
+        levels = validate.float_array("q", q)
+        refused = ~((levels >= 0) & (levels <= 1))
+        if refused.any():
+            raise ValueError(f"q must lie in [0, 1], got {levels[refused][0]}")
+        return _elementwise(self._ppf, levels)
+
+    def interval(self, mass: float = 0.95) -> tuple[float, float]:
+        """The ends of the central interval that holds ``mass``, with equal tails outside it."""
+        tail = 0.5 * (1 - validate.probability("mass", mass))
+        return float(self.ppf(tail)), float(self.ppf(1 - tail))
+
+    def _logpdf_anywhere(self, x: FloatArray) -> FloatArray:
+        values = self._logpdf(x)
+        finite = np.isfinite(values)
+        if np.count_nonzero(finite) < len(x):
+            rare = np.flatnonzero(~finite)
+            x = x[rare]
+            values[rare] = np.where(np.isnan(x), np.nan, self._logpdf_at_extremes(x))
+        return values
+
+    @abstractmethod
+    def _logpdf(self, x: FloatArray) -> FloatArray:
+        """The usual formula, for a vector or a NumPy scalar: right wherever it is finite."""
+
+    def _logpdf_at_extremes(self, x: FloatArray) -> Values:
+        """The log density where the usual formula is not finite."""
+        return -math.inf
+
+    @abstractmethod
+    def _cdf(self, x: FloatArray) -> FloatArray: ...
+
+    @abstractmethod
+    def _ppf(self, q: FloatArray) -> FloatArray: ...
+
+
+class Successes(Univariate):
+    """A distribution over the whole numbers from 0 to ``n``."""
+
+    n: int
+
+    def _logpdf(self, x: FloatArray) -> FloatArray:
+        if not x.ndim:
+            count = float(x)
+            valid = 0 <= count <= self.n and count.is_integer()
+            log_mass: FloatArray = self._log_mass(count) if valid else -math.inf  # type: ignore[assignment]
+            return log_mass
+        counts = np.floor(np.fmin(np.fmax(x, 0), self.n))
+        least, most = counts.min(), counts.max()
+        if 2 * (most - least) < len(x):  # Counts repeat, so evaluate each once.
+            values = self._log_mass(np.arange(least, most + 1))[(counts - least).astype(np.intp)]
+        else:
+            values = self._log_mass(counts)
+        return np.where(counts == x, values, -np.inf)
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        result = np.where(np.isnan(x), np.nan, x >= self.n)
+        inside = (x >= 0) & (x < self.n)
+        result[inside] = self._mass_up_to(np.floor(x[inside]))
+        return result
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        least, most = self._support
+        if most - least < len(q):
+            counts = least + np.searchsorted(self._cdf(np.arange(least, most, dtype=float)), q)
+            return np.where(q == 1, float(most), counts)
+        below, reached = np.full_like(q, least - 1), np.full_like(q, most)
+        for _ in range((most - least).bit_length()):
+            middle = below + np.ceil(0.5 * (reached - below))
+            enough = (self._cdf(middle) >= q) & (q < 1)
+            below, reached = np.where(enough, below, middle), np.where(enough, middle, reached)
+        return reached
+
+    @property
+    def _support(self) -> tuple[int, int]:
+        return 0, self.n
+
+    @abstractmethod
+    def _log_mass(self, k: Any) -> Any:
+        """The log probability of a float or a vector of whole numbers from 0 to ``n``."""
+
+    @abstractmethod
+    def _mass_up_to(self, k: FloatArray) -> Values:
+        """The ``cdf`` at whole numbers from 0 to ``n - 1``."""

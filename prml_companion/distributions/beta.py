@@ -1,0 +1,173 @@
+"""The beta distribution, and inference for a probability of success."""
+
+import math
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from .. import _validation as validate
+from .._distribution import ExponentialForm
+from .._special import MODERATE_SHAPE, deviances, log_beta, log_gamma_peak
+from .._validation import FloatArray
+from ._blocks import block_mean
+from ._counts import require_counts, trial_count
+from ._divergence import dirichlet_divergence
+from ._estimation import TIGHT, dirichlet_shapes, require_spread, tight_log_gap
+from ._forms import constant_log_h, statistics
+from ._rounding import quotient
+from ._univariate import Univariate
+from .beta_binomial import BetaBinomial
+from .dirichlet import Dirichlet, log_g
+
+
+class Beta(Univariate):
+    r"""A distribution over a probability (PRML 2.13).
+
+    .. math::
+        \mathrm{Beta}(\mu \mid a, b)
+        = \frac{\Gamma(a + b)}{\Gamma(a) \Gamma(b)} \mu^{a - 1} (1 - \mu)^{b - 1}
+
+    This is the conjugate prior of the Bernoulli and binomial distributions.
+
+    Args:
+        a: The positive weight on success.
+        b: The positive weight on failure.
+
+    Examples:
+        >>> Beta(2, 2).update([1, 1, 0, 1])
+        Beta(a=5.0, b=3.0)
+        >>> Beta(2, 2).update(3, trials=4).predictive().mean
+        0.625
+    """
+
+    a: float
+    b: float
+
+    def __init__(self, a: float, b: float) -> None:
+        self._set(a=validate.positive("a", a), b=validate.positive("b", b))
+
+    @classmethod
+    def fit(cls, data: ArrayLike) -> Self:
+        """Maximum likelihood from two or more numbers ``(N,)`` strictly between 0 and 1."""
+        x = validate.scalar_data("data", data, minimum=2)
+        with np.errstate(all="ignore"):
+            mean_logs = block_mean(np.log, x), block_mean(_log_complement, x)
+        if not math.isfinite(sum(mean_logs)):
+            raise ValueError(f"data must lie inside (0, 1), got {x[(x <= 0) | (x >= 1)][0]}")
+        if mean_logs[0] <= mean_logs[1]:
+            return cls(*_fitted_shapes(x, *mean_logs))
+        b, a = _fitted_shapes(1 - x, *mean_logs[::-1])  # Floats are denser near 0 than near 1.
+        return cls(a, b)
+
+    @property
+    def mean(self) -> float:
+        """``a / (a + b)`` (PRML 2.15)."""
+        return self.a / (self.a + self.b)
+
+    @property
+    def var(self) -> float:
+        """``a b / ((a + b)^2 (a + b + 1))`` (PRML 2.16)."""
+        total = self.a + self.b
+        return self.mean * (self.b / total) / (total + 1)
+
+    @property
+    def mode(self) -> float:
+        """``(a - 1) / (a + b - 2)`` or an end of [0, 1]; NaN if flat or infinite at both ends."""
+        return float(self._pair().mode[0])
+
+    def entropy(self) -> float:
+        """The differential entropy in nats."""
+        return self._pair().entropy()
+
+    def kl_divergence(self, other: Self) -> float:
+        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats."""
+        self._require_same_family(other)
+        return dirichlet_divergence((self.a, self.b), (other.a, other.b))
+
+    def update(self, data: ArrayLike, *, trials: ArrayLike = 1) -> Self:
+        """The posterior: successes are added to ``a`` and failures to ``b`` (PRML 2.18).
+
+        Args:
+            data: One or more numbers of successes ``(N,)``; by default, zeros and ones.
+            trials: The number of trials behind each of them: one number, or one for each.
+        """
+        successes, failures = _outcomes(data, trials)
+        return type(self)(self.a + successes.sum(), self.b + failures.sum())
+
+    def predictive(self, *, trials: int = 1) -> BetaBinomial:
+        """The distribution of the successes in the next ``trials`` trials (PRML 2.19)."""
+        return BetaBinomial(trial_count("trials", trials), self.a, self.b)
+
+    def log_evidence(self, data: ArrayLike, *, trials: ArrayLike = 1) -> float:
+        """The log probability of ``data``, given as for ``update``, under this prior.
+
+        Each count brings its binomial coefficient, which is 1 for a single trial.
+        """
+        return self._pair().log_evidence(np.array(_outcomes(data, trials)).T)
+
+    def exponential_form(self) -> ExponentialForm:
+        r"""The form with :math:`\eta = (a - 1, b - 1)` and :math:`u = (\ln\mu, \ln(1 - \mu))`."""
+        u = partial(statistics, (np.log, _log_complement))
+        return ExponentialForm([self.a - 1, self.b - 1], u, constant_log_h, log_g)
+
+    def _pair(self) -> Dirichlet:
+        return Dirichlet([self.a, self.b])
+
+    @cached_property
+    def _log_normalizer(self) -> float:
+        return -log_beta(self.a, self.b)
+
+    @cached_property
+    def _centre(self) -> tuple[float, float, float]:
+        """The mean, its rounding error, and the constant of the centred log density."""
+        a, b = self.a, self.b
+        return *quotient(a, (a, b)), log_gamma_peak(a) + log_gamma_peak(b) - log_gamma_peak(a + b)
+
+    def _logpdf(self, x: FloatArray) -> FloatArray:
+        a, b = self.a, self.b
+        if a <= MODERATE_SHAPE or b <= MODERATE_SHAPE:
+            return (a - 1) * np.log(x) + (b - 1) * np.log1p(-x) + self._log_normalizer
+        mean, error, constant = self._centre
+        total, rest = a + b, 1 - x
+        excess = total * ((mean - x) + error)
+        misfit = deviances(a, total * x, excess) + deviances(b, total * rest, -excess)
+        return constant - np.log(x * rest) - misfit
+
+    def _logpdf_at_extremes(self, x: FloatArray) -> FloatArray:
+        powers = special.xlogy(self.a - 1, x) + special.xlog1py(self.b - 1, -x)
+        return np.where((x >= 0) & (x <= 1), powers + self._log_normalizer, -np.inf)
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        return special.betainc(self.a, self.b, np.clip(x, 0, 1))
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        return special.betaincinv(self.a, self.b, q)
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.beta(self.a, self.b, shape)[()]
+
+
+def _log_complement(x: FloatArray) -> FloatArray:
+    return np.log1p(-x)
+
+
+def _fitted_shapes(x: FloatArray, mean_log: float, mean_log_complement: float) -> list[float]:
+    mean = float(np.add.reduce(x)) / len(x)
+    gaps = [math.log(mean) - mean_log, math.log1p(-mean) - mean_log_complement]
+    if gaps[0] < -TIGHT * mean_log:
+        require_spread(x)
+        gaps = [tight_log_gap(x, mean), tight_log_gap(x, mean, complement=True)]
+    return dirichlet_shapes([mean, 1 - mean], gaps)
+
+
+def _outcomes(data: ArrayLike, trials: ArrayLike) -> tuple[FloatArray, FloatArray]:
+    """Successes and failures."""
+    successes, totals = validate.scalar_data("data", data), validate.scalar_data("trials", trials)
+    if totals.size not in (1, successes.size):
+        raise ValueError(f"trials must hold 1 or {successes.size} numbers, got {totals.size}")
+    require_counts("trials", totals)
+    require_counts("data", successes, totals)
+    return successes, totals - successes

@@ -1,0 +1,132 @@
+"""The Gaussian over one number, and inference for a Gaussian's mean."""
+
+import math
+from fractions import Fraction
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from .. import _validation as validate
+from .._distribution import ExponentialForm, Values
+from .._special import LOG_2PI, log1p_ratio
+from .._validation import FloatArray
+from ._divergence import exact_deviance
+from ._estimation import require_spread, summarize
+from ._forms import constant_log_h, statistics
+from ._univariate import Univariate
+
+
+class Normal(Univariate):
+    r"""The Gaussian distribution over one number (PRML 2.42).
+
+    .. math::
+        \mathcal N(x \mid \mu, \sigma^2)
+        = \frac{1}{\sqrt{2 \pi \sigma^2}} \exp\Big\{-\frac{(x - \mu)^2}{2 \sigma^2}\Big\}
+
+    This is also the conjugate prior for the mean of a Gaussian whose variance is known.
+
+    Args:
+        mean: :math:`\mu`.
+        var: The variance :math:`\sigma^2 > 0`, not the standard deviation.
+
+    Examples:
+        >>> Normal.fit([1, 3])
+        Normal(mean=2.0, var=1.0)
+        >>> Normal(0, 1).update([1, 3], var=2)
+        Normal(mean=1.0, var=0.5)
+    """
+
+    mean: float
+    var: float
+    _log_peak: float
+    _slope: float
+
+    def __init__(self, mean: float, var: float) -> None:
+        mean, var = validate.real("mean", mean), validate.positive("var", var)
+        log_peak = -0.5 * (LOG_2PI + math.log(var))
+        self._set(mean=mean, var=var, _log_peak=log_peak, _slope=math.sqrt(0.5) / math.sqrt(var))
+
+    @classmethod
+    def fit(cls, data: ArrayLike) -> Self:
+        """Maximum likelihood from two or more numbers; the variance divides by N (PRML 2.122)."""
+        size, centre, residual, scatter = summarize(data, minimum=2)
+        if not scatter / size:
+            require_spread(validate.scalar_data("data", data))
+            raise ValueError("data must be rescaled: their variance underflows")
+        return cls(centre + residual, scatter / size)
+
+    @property
+    def mode(self) -> float:
+        """The mean."""
+        return self.mean
+
+    def logpdf(self, x: ArrayLike) -> Values:
+        """The log density at each entry of ``x``."""
+        # The formula has no special cases, and floats overflow without a warning.
+        return self._logpdf(float(x)) if isinstance(x, (float, int)) else super().logpdf(x)
+
+    def entropy(self) -> float:
+        r"""The differential entropy in nats, :math:`\frac12 \ln(2 \pi e \sigma^2)`."""
+        return 0.5 - self._log_peak
+
+    def kl_divergence(self, other: Self) -> float:
+        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats."""
+        self._require_same_family(other)
+        shift = (self.mean - other.mean) * other._slope
+        return shift * shift + 0.5 * exact_deviance(1.0, Fraction(self.var) / Fraction(other.var))
+
+    def update(self, data: ArrayLike, *, var: float) -> Self:
+        """The posterior mean, from Gaussian data ``(N,)`` of known variance (PRML 2.140-2.142)."""
+        summary = summarize(data)
+        noise = validate.positive("var", var) / summary.size
+        prior_weight, weight = 1 / (1 + self.var / noise), 1 / (1 + noise / self.var)
+        mean = summary.blend(self.mean, prior_weight, weight)
+        return type(self)(mean, min(self.var, noise) * max(prior_weight, weight))
+
+    def predictive(self, *, var: float) -> Self:
+        """The distribution of the next observation, whose own variance is ``var``."""
+        return type(self)(self.mean, self.var + validate.positive("var", var))
+
+    def log_evidence(self, data: ArrayLike, *, var: float) -> float:
+        """The log density of Gaussian data ``(N,)`` of known variance, under this prior."""
+        summary, var = summarize(data), validate.positive("var", var)
+        size, noise = summary.size, var / summary.size
+        shift = summary.mean_minus(self.mean) / math.sqrt(self.var + noise)
+        log_determinant = size * (LOG_2PI + math.log(var)) + log1p_ratio(self.var, noise)
+        return -0.5 * (log_determinant + summary.scatter / var + shift * shift)
+
+    def exponential_form(self) -> ExponentialForm:
+        r"""The form with :math:`\eta = (\mu, -\frac12) / \sigma^2`, :math:`u = (x, x^2)`.
+
+        As in PRML 2.220-2.223, :math:`h = (2 \pi)^{-1/2}`.
+        """
+        u = partial(statistics, (np.positive, np.square))
+        log_h = partial(constant_log_h, value=-0.5 * LOG_2PI)
+        return ExponentialForm([self.mean / self.var, -0.5 / self.var], u, log_h, _log_g)
+
+    def _logpdf(self, x: Any) -> Any:
+        z = x - self.mean
+        z *= self._slope
+        z *= z
+        return self._log_peak - z
+
+    def _logpdf_anywhere(self, x: FloatArray) -> FloatArray:
+        values: FloatArray = self._logpdf(x)
+        return values
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        return special.ndtr((x - self.mean) / math.sqrt(self.var))
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        return self.mean + math.sqrt(self.var) * special.ndtri(q)
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.normal(self.mean, math.sqrt(self.var), shape)[()]
+
+
+def _log_g(eta: FloatArray) -> float:
+    precision = validate.positive("-2 eta[1]", -2 * eta[1])
+    return 0.5 * (math.log(precision) - float(eta[0]) ** 2 / precision)

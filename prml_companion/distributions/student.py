@@ -1,0 +1,140 @@
+"""Student's t distribution over one number."""
+
+import math
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from .. import _validation as validate
+from .._special import LOG_2PI, digamma_difference, log_beta, log_gamma_ratio_excess
+from .._validation import FloatArray
+from ._univariate import Univariate
+
+# Beyond this many times sqrt(dof), a tail is a pure power to rounding.
+_POWER_TAIL = 1e10
+
+
+class StudentT(Univariate):
+    r"""A Gaussian whose precision is itself gamma distributed (PRML 2.159).
+
+    .. math::
+        \mathrm{St}(x \mid \mu, \lambda, \nu)
+        = \frac{\Gamma(\nu/2 + 1/2)}{\Gamma(\nu/2)} \sqrt{\frac{\lambda}{\pi \nu}}
+        \Big[1 + \frac{\lambda (x - \mu)^2}{\nu}\Big]^{-\nu/2 - 1/2}
+
+    Args:
+        loc: :math:`\mu`.
+        precision: :math:`\lambda > 0`, one over the square of SciPy's scale.
+        dof: The degrees of freedom :math:`\nu > 0`; infinity gives the Gaussian.
+
+    Examples:
+        >>> cauchy = StudentT(0, 1, 1)
+        >>> print(f"{cauchy.cdf(1):.2f}", cauchy.mean)
+        0.75 nan
+    """
+
+    loc: float
+    precision: float
+    dof: float
+
+    def __init__(self, loc: float, precision: float, dof: float) -> None:
+        self._set(
+            loc=validate.real("loc", loc),
+            precision=validate.positive("precision", precision),
+            dof=validate.positive_or_infinite("dof", dof),
+        )
+
+    @classmethod
+    def fit(cls, data: ArrayLike, dof: float | None = None, **options: Any) -> Self:
+        """Maximum likelihood from numbers ``(N,)`` by EM, with its report in ``convergence``.
+
+        Args:
+            data: The observations.
+            dof: The degrees of freedom, if they are known.
+            **options: The stopping rule, as for ``MultivariateStudentT.fit``.
+        """
+        from .multivariate_student import MultivariateStudentT  # Loads scipy.linalg.
+
+        column = validate.scalar_data("data", data, minimum=2)[:, None]
+        joint = MultivariateStudentT.fit(column, dof=dof, **options)
+        fitted = cls(joint.loc[0], joint.precision[0, 0], joint.dof)
+        fitted._set(convergence=joint.convergence)
+        return fitted
+
+    @property
+    def mean(self) -> float:
+        """``loc``, or NaN for ``dof <= 1`` (PRML 2.164)."""
+        return self.loc if self.dof > 1 else math.nan
+
+    @property
+    def var(self) -> float:
+        """``dof / ((dof - 2) precision)``; infinite to ``dof = 2`` and NaN to 1 (PRML 2.165)."""
+        if self.dof <= 2:
+            return math.inf if self.dof > 1 else math.nan
+        return (1 + 2 / (self.dof - 2)) / self.precision
+
+    @property
+    def mode(self) -> float:
+        """``loc`` (PRML 2.166)."""
+        return self.loc
+
+    def entropy(self) -> float:
+        """The differential entropy in nats."""
+        if self.dof == math.inf:
+            return 0.5 - self._log_peak
+        return 0.5 * (self.dof + 1) * digamma_difference(0.5 * self.dof, 0.5) - self._log_peak
+
+    @cached_property
+    def _log_peak(self) -> float:
+        gaussian = 0.5 * (math.log(self.precision) - LOG_2PI)
+        return gaussian + log_gamma_ratio_excess(0.5 * self.dof, 0.5)
+
+    def _logpdf(self, x: FloatArray) -> FloatArray:
+        z = x - self.loc
+        if self.dof == math.inf:
+            z *= math.sqrt(self.precision)
+            return self._log_peak - 0.5 * z * z
+        z *= math.sqrt(self.precision) / math.sqrt(self.dof)
+        z *= z
+        return self._log_peak - 0.5 * (self.dof + 1) * np.log1p(z)
+
+    def _log_distance(self, x: FloatArray) -> FloatArray:
+        """ln(|x - loc| sqrt(precision / dof)), with no overflow on the way."""
+        log_scale = math.log(2) + 0.5 * (math.log(self.precision) - math.log(self.dof))
+        return np.log(np.abs(0.5 * x - 0.5 * self.loc)) + log_scale
+
+    def _logpdf_at_extremes(self, x: FloatArray) -> FloatArray:
+        if self.dof == math.inf:
+            return self._logpdf(x)
+        return self._log_peak - 0.5 * (self.dof + 1) * np.logaddexp(0, 2 * self._log_distance(x))
+
+    @cached_property
+    def _log_tail_factor(self) -> float:
+        """Far out, the mass of one tail is this factor times distance^-dof."""
+        return -math.log(self.dof) - log_beta(0.5 * self.dof, 0.5)
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        z = (x - self.loc) * math.sqrt(self.precision)
+        if self.dof == math.inf:
+            return special.ndtr(z)
+        tail = np.exp(self._log_tail_factor - self.dof * self._log_distance(x))
+        far = np.abs(z) > _POWER_TAIL * math.sqrt(self.dof)
+        return np.where(far, np.where(z < 0, tail, 1 - tail), special.stdtr(self.dof, z))
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        if self.dof == math.inf:
+            return self.loc + special.ndtri(q) / math.sqrt(self.precision)
+        tail = np.minimum(q, 1 - q)
+        distance = np.exp((self._log_tail_factor - np.log(tail)) / self.dof)
+        far = distance > _POWER_TAIL
+        z = np.where(far, distance * math.sqrt(self.dof), -special.stdtrit(self.dof, tail))
+        return self.loc + np.sign(q - 0.5) * z / math.sqrt(self.precision)
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
+        z = rng.standard_normal(shape) if self.dof == math.inf else rng.standard_t(self.dof, shape)
+        z /= math.sqrt(self.precision)
+        z += self.loc
+        return z[()]
