@@ -1,0 +1,164 @@
+"""Copies and products of small matrices.
+
+Rows of a *workspace* are padded to whole vectors, which these routines may read and overwrite.
+A *compact* matrix has no padding.
+"""
+
+import math
+
+from .jit import inlined, routine
+from .simd import (
+    LANES,
+    Grid,
+    Vector,
+    at,
+    double,
+    fma,
+    load,
+    load_first,
+    single,
+    store,
+    store_first,
+    transposed,
+    zero_below,
+)
+
+# A sum this small beside its terms is rounding error, where a true zero would change a rank.
+CANCELLED = 2.0**-38
+
+
+@inlined
+def padded(columns: int) -> int:
+    """The width of a workspace."""
+    return (columns + LANES - 1) & -LANES
+
+
+@inlined
+def copy(out: Grid, source: Grid, rows: int, columns: int) -> None:
+    """From one workspace to another."""
+    for i in range(rows):
+        j = 0
+        while j < columns:
+            store(out, i, j, load(source, i, j, single()))
+            j += LANES
+
+
+@inlined
+def read(out: Grid, source: Grid, rows: int, columns: int) -> None:
+    """From a compact matrix to a workspace."""
+    for i in range(rows):
+        j = 0
+        while j < columns:
+            store(out, i, j, load_first(source, i, j, columns - j))
+            j += LANES
+
+
+@inlined
+def write(out: Grid, source: Grid, rows: int, columns: int) -> None:
+    """From a workspace to a compact matrix."""
+    for i in range(rows):
+        j = 0
+        while j < columns:
+            store_first(out, i, j, load(source, i, j, single()), columns - j)
+            j += LANES
+
+
+@inlined
+def _row_product(out: Grid, base: Grid, a: Grid, b: Grid, i: int, j: int, inner: int) -> None:
+    total = load(base, i, j, single())
+    for k in range(inner):
+        total = fma(a[i, k], load(b, k, j, total), total)
+    store(out, i, j, total)
+
+
+@inlined
+def _four_row_product(
+    out: Grid, base: Grid, a: Grid, b: Grid, i: int, j: int, inner: int, like: Vector
+) -> None:
+    first, second = load(base, i, j, like), load(base, i + 1, j, like)
+    third, fourth = load(base, i + 2, j, like), load(base, i + 3, j, like)
+    for k in range(inner):
+        row = load(b, k, j, like)
+        first, second = fma(a[i, k], row, first), fma(a[i + 1, k], row, second)
+        third, fourth = fma(a[i + 2, k], row, third), fma(a[i + 3, k], row, fourth)
+    store(out, i, j, first)
+    store(out, i + 1, j, second)
+    store(out, i + 2, j, third)
+    store(out, i + 3, j, fourth)
+
+
+@routine
+def _blocked_product(
+    out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int
+) -> None:
+    i = 0
+    while i < rows:
+        j = 0
+        if i + 4 <= rows:
+            while j + LANES < columns:
+                _four_row_product(out, base, a, b, i, j, inner, double())
+                j += 2 * LANES
+            if j < columns:
+                _four_row_product(out, base, a, b, i, j, inner, single())
+            i += 4
+        else:
+            while j < columns:
+                _row_product(out, base, a, b, i, j, inner)
+                j += LANES
+            i += 1
+
+
+@inlined
+def product(out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int) -> None:
+    """``out = base + a @ b``. Only ``a`` may be compact or transposed; ``out`` may be ``base``."""
+    if rows < 4 and columns <= LANES:
+        for i in range(rows):
+            _row_product(out, base, a, b, i, 0, inner)
+    else:
+        _blocked_product(out, base, a, b, rows, inner, columns)
+
+
+@routine
+def clean_product(
+    out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int
+) -> None:
+    """Like ``product``, with exact zeros where the terms cancel."""
+    for i in range(rows):
+        j = 0
+        while j < columns:
+            total = load(base, i, j, single())
+            size = abs(total)
+            for k in range(inner):
+                term = load(b, k, j, total) * a[i, k]
+                total, size = total + term, size + abs(term)
+            store(out, i, j, zero_below(total, size * CANCELLED))
+            j += LANES
+
+
+@inlined
+def covariance(out: Grid, zero: Grid, sources: Grid, rows: int, size: int) -> None:
+    """The covariance of finite sources, which is symmetric to the last bit."""
+    product(out, zero, transposed(sources), sources, size, rows, size)
+
+
+@routine
+def mark_unidentified(cov: Grid, diffuse: Grid, rows: int, size: int) -> None:
+    """Give each variable that a diffuse source reaches an infinite variance and no covariance."""
+    for j in range(size):
+        for row in range(rows):
+            if diffuse[row, j] != 0:
+                for i in range(size):
+                    cov[i, j] = cov[j, i] = 0.0
+                cov[j, j] = math.inf
+                break
+
+
+@inlined
+def rank(root: Grid, size: int) -> int:
+    """The number of rows of a square root, leaving out the rows of zeros at its end."""
+    for rows in range(size):
+        last = at(root, size - 1 - rows, 0)
+        for j in range(size):
+            if last[0, size - 1 - j] != 0:
+                return size - rows
+    return 0

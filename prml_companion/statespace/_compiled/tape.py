@@ -1,0 +1,71 @@
+"""What the filter leaves for the backward pass.
+
+With ``z`` the filter's sources at one step (standard normal or diffuse, given the data so far),
+``z'`` those of the step before, and ``v`` sources that no later datum sees::
+
+    state = filtered mean + S.T @ z
+    z'    = shift + G.T @ z + C.T @ v
+
+The tape is a stack of records ``C, G, S, footer``. One record serves a whole run of steady steps.
+"""
+
+from typing import NamedTuple
+
+from .jit import inlined
+from .simd import LANES, Grid, after, at
+
+FOOTER = 5
+SLACK = LANES  # Vector loads may run this far past the last record.
+
+
+class Record(NamedTuple):
+    forgotten: Grid  # C: (forgotten_rows, earlier)
+    gain: Grid  # G: (finite + diffuse, earlier)
+    root: Grid  # S: (finite + diffuse, states)
+    forgotten_rows: int
+    finite: int
+    diffuse: int
+    earlier: int
+    first_step: int
+    start: int
+    end: int
+
+
+def size(steps: int, states: int, large_records: int, capacity: int) -> int:
+    """Room for ordinary records, and for some more that have ``capacity`` sources."""
+    return steps * (3 * states**2 + FOOTER) + large_records * 3 * capacity**2 + 2 * SLACK
+
+
+@inlined
+def record_at(
+    tape: Grid, start: int, states: int, footer: tuple[int, int, int, int, int]
+) -> Record:
+    """The record that starts here and has this footer."""
+    forgotten_rows, finite, diffuse, earlier, first_step = footer
+    rows = finite + diffuse
+    forgotten = after(at(tape, 0, start), 0, earlier)
+    gain = after(forgotten, forgotten_rows, earlier)
+    root = after(gain, rows, states)
+    end = start + (forgotten_rows + rows) * earlier + rows * states + FOOTER
+    return Record(
+        forgotten, gain, root, forgotten_rows, finite, diffuse, earlier, first_step, start, end
+    )
+
+
+@inlined
+def seal(tape: Grid, record: Record) -> None:
+    """Write the footer, from which ``record_before`` finds the rest."""
+    footer = at(tape, 0, record.end - FOOTER)
+    footer[0, 0] = float(record.forgotten_rows)
+    footer[0, 1] = float(record.finite)
+    footer[0, 2] = float(record.diffuse)
+    footer[0, 3] = float(record.earlier)
+    footer[0, 4] = float(record.first_step)
+
+
+@inlined
+def record_before(tape: Grid, end: int, states: int) -> Record:
+    """The record that ends here."""
+    row = at(tape, 0, end - FOOTER)
+    footer = int(row[0, 0]), int(row[0, 1]), int(row[0, 2]), int(row[0, 3]), int(row[0, 4])
+    return record_at(tape, end - record_at(tape, 0, states, footer).end, states, footer)

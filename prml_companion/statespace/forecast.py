@@ -1,0 +1,94 @@
+"""Forecasts of the state and of the observations."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _validation as validate
+from .._frozen import Frozen
+from .._validation import FloatArray
+from ._passes import Group, by_series, merged, run_filter, shared
+from ._system import NAMES, Belief, Parameter, System
+from .sequence import GaussianSequence
+
+
+class Forecast(Frozen):
+    """What the data say of the steps after the last: entry 0 is one step ahead.
+
+    Attributes:
+        state: The states, with means ``(steps, n)``.
+        observation: The observations, noise included, with means ``(steps, m)``.
+
+    Examples:
+        >>> from prml_companion import StateSpaceModel
+        >>> ahead = StateSpaceModel(1, 1, 1, 4).filter([10]).forecast(2)
+        >>> ahead.state[1], ahead.observation[1]
+        (Gaussian(mean=[10], cov=[[6]]), Gaussian(mean=[10], cov=[[10]]))
+    """
+
+    state: GaussianSequence
+    observation: GaussianSequence
+
+    def __init__(self, state: GaussianSequence, observation: GaussianSequence) -> None:
+        self._set(state=state, observation=observation)
+
+
+def forecast_from(
+    system: System, ends: Sequence[Group], steps: int, future: dict[str, ArrayLike], batched: bool
+) -> Forecast:
+    """Carry the filter's last beliefs forward through steps at which nothing is observed."""
+    steps = validate.count("steps", steps, minimum=1)
+    ahead = system.replaced(future)
+    for name, given in zip(NAMES, system, strict=True):
+        if given.varies and name not in future:
+            raise ValueError(f"{name} varies with time, so forecast needs its future values")
+    ahead.require_lengths(steps, steps, f"steps is {steps}")
+    n, _ = system.sizes
+    joint = _with_lagged_observation(ahead, steps)
+    mean, cov = merged(
+        [group for group, _ in ends], (_propagate(joint, end, steps) for _, end in ends)
+    )
+    if not batched:
+        mean, cov = mean[0], cov[0]
+    return Forecast(
+        GaussianSequence(mean[..., :-1, :n], cov[..., :-1, :n, :n]),
+        GaussianSequence(mean[..., 1:, n:], cov[..., 1:, n:, n:]),
+    )
+
+
+def _with_lagged_observation(system: System, steps: int) -> System:
+    """The system whose state is ``(x[t], y[t - 1])``, for ``steps + 1`` moves, with a blind sensor.
+
+    The filter then gives the observations' moments too, and knows which of them are identified.
+    """
+    n, m = system.sizes
+
+    def combined(
+        state: Parameter, sensor: Parameter, rows: int, corner: tuple[int, int]
+    ) -> Parameter:
+        varies = state.varies or sensor.varies
+        stack = np.zeros((steps + 1 if varies else 1, rows, n + m))
+        stack[: steps if varies else 1, : state.stack.shape[1], :n] = state.stack
+        row, column = corner
+        stack[int(varies) :, row:, column : column + sensor.stack.shape[2]] = sensor.stack
+        return Parameter(stack, stack, varies)
+
+    blind = [np.zeros(shape) for shape in ((1, 1, n + m), (1, 1, 1), (1, 1, 1))]
+    return System(
+        combined(system.transition, system.observation, n + m, (n, 0)),
+        combined(system.transition_cov, system.observation_cov, n + m, (n, n)),
+        combined(system.transition_offset, system.observation_offset, 1, (0, n)),
+        *(Parameter(stack, stack) for stack in blind),
+    )
+
+
+def _propagate(joint: System, end: Belief, steps: int) -> tuple[FloatArray, FloatArray]:
+    size, _ = joint.sizes
+    _, capacity, n = end.sources.shape
+    series = end.means.shape[2]
+    sources, means = np.zeros((1, capacity + size, size)), np.zeros((1, 2 * size + 1, series))
+    sources[:, :capacity, :n], means[:, :n] = end.sources, end.means[:, :n]
+    nothing = np.broadcast_to(np.nan, (series, steps + 1, 1))
+    moments = run_filter(joint, end._replace(sources=sources, means=means), nothing).moments
+    return by_series(moments.predicted_mean), shared(moments.predicted_cov, series)

@@ -1,0 +1,236 @@
+"""The linear-Gaussian state-space model."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _validation as validate
+from .._frozen import Frozen
+from .._validation import FloatArray, Seed
+from ._passes import estimate, log_likelihoods, run_filter
+from ._system import (
+    NAMES,
+    TRANSITION_NAMES,
+    Belief,
+    Parameter,
+    System,
+    initial_belief,
+    parameter,
+    sizes_of,
+)
+from .results import FilterResult, SmootherResult
+from .stream import FilterStream
+
+ResultT = TypeVar("ResultT", bound=FilterResult)
+
+
+class StateSpaceModel(Frozen):
+    r"""A linear dynamical system with n states and m sensors (PRML 13.75 to 13.77).
+
+    .. math::
+        \mathbf{x}_0 \sim \mathcal{N}(\boldsymbol\mu_0, \mathbf{P}_0), \quad
+        \mathbf{x}_{t+1} \sim \mathcal{N}(\mathbf{F} \mathbf{x}_t + \mathbf{b}, \mathbf{Q}), \quad
+        \mathbf{y}_t \sim \mathcal{N}(\mathbf{H} \mathbf{x}_t + \mathbf{d}, \mathbf{R})
+
+    A scalar stands for a 1 x 1 matrix. A parameter that varies has time as its first axis: T - 1
+    entries for the transition (entry t leads from step t to t + 1), and T for the observation.
+    Covariances may be singular, or zero.
+
+    Args:
+        transition: F, ``(n, n)``.
+        transition_cov: Q, ``(n, n)``.
+        observation: H, ``(m, n)``; a vector is one row.
+        observation_cov: R, ``(m, m)``.
+        initial_mean: The mean ``(n,)`` of the first state, before its observation. Zero if left out.
+        initial_cov: Its covariance, ``(n, n)``. An infinite variance makes that state exactly
+            diffuse: nothing is assumed about it. If left out, every state is diffuse.
+        transition_offset: b, ``(n,)``, such as the effect of a control input. Zero if left out.
+        observation_offset: d, ``(m,)``. Zero if left out.
+
+    Examples:
+        >>> model = StateSpaceModel(transition=1, transition_cov=2, observation=1, observation_cov=1)
+        >>> model.smooth([0, np.nan, 6]).smoothed.mean.ravel()
+        array([1., 3., 5.])
+    """
+
+    transition: FloatArray
+    transition_cov: FloatArray
+    observation: FloatArray
+    observation_cov: FloatArray
+    initial_mean: FloatArray
+    initial_cov: FloatArray
+    transition_offset: FloatArray
+    observation_offset: FloatArray
+    _system: System
+    _prior: Belief
+
+    def __init__(
+        self,
+        transition: ArrayLike,
+        transition_cov: ArrayLike,
+        observation: ArrayLike,
+        observation_cov: ArrayLike,
+        initial_mean: ArrayLike | None = None,
+        initial_cov: ArrayLike | None = None,
+        *,
+        transition_offset: ArrayLike | None = None,
+        observation_offset: ArrayLike | None = None,
+    ) -> None:
+        transition = validate.float_array("transition", transition)
+        observation = validate.float_array("observation", observation)
+        n, m = sizes_of(transition, observation)
+        system = System(
+            parameter("transition", transition, n, m),
+            parameter("transition_cov", transition_cov, n, m),
+            parameter("transition_offset", transition_offset, n, m),
+            parameter("observation", observation, n, m),
+            parameter("observation_cov", observation_cov, n, m),
+            parameter("observation_offset", observation_offset, n, m),
+        )
+        self._assemble(system, *initial_belief(initial_mean, initial_cov, n))
+
+    def _assemble(self, system: System, mean: FloatArray, cov: FloatArray, prior: Belief) -> None:
+        values = {}
+        for name, given in zip(NAMES, system, strict=True):
+            values[name] = given.value
+            if given.varies:
+                steps = len(given.stack) + (name in TRANSITION_NAMES)
+                system.require_lengths(steps - 1, steps, f"{name} implies T = {steps}")
+        self._set(**values, initial_mean=mean, initial_cov=cov, _system=system, _prior=prior)
+
+    def replace(self, **changes: Any) -> "StateSpaceModel":
+        """A model with some arguments changed, and the same numbers of states and sensors.
+
+        Examples:
+            >>> StateSpaceModel(1, 2, 1, 3).replace(observation_cov=5).observation_cov
+            array([[5.]])
+        """
+        start = self.initial_mean, self.initial_cov, self._prior
+        if "initial_mean" in changes or "initial_cov" in changes:
+            mean = changes.pop("initial_mean", self.initial_mean)
+            cov = changes.pop("initial_cov", self.initial_cov)
+            start = initial_belief(mean, cov, len(self.initial_mean))
+        model = object.__new__(StateSpaceModel)
+        model._assemble(self._system.replaced(changes), *start)
+        return model
+
+    def filter(self, y: ArrayLike) -> FilterResult:
+        r"""Run the Kalman filter (PRML 13.89 to 13.92).
+
+        .. math:: p(\mathbf{x}_t \mid \mathbf{y}_0, \dots, \mathbf{y}_t)
+
+        Args:
+            y: Shape ``(T,)`` for one sensor, ``(T, m)``, or ``(B, T, m)`` for B series. NaN or a
+                mask marks one entry as missing.
+
+        Examples:
+            >>> StateSpaceModel(1, 0, 1, 1).filter([1, 3, 8]).filtered.mean.ravel()
+            array([1., 2., 4.])
+        """
+        return self._estimate(y, FilterResult)
+
+    def smooth(self, y: ArrayLike) -> SmootherResult:
+        r"""Run the filter and then the fixed-interval smoother (PRML 13.100 to 13.102).
+
+        .. math:: p(\mathbf{x}_t \mid \mathbf{y}_0, \dots, \mathbf{y}_{T-1})
+
+        Args:
+            y: As in ``filter``.
+
+        Examples:
+            >>> StateSpaceModel(1, 0, 1, 1).smooth([1, 3, 8]).smoothed.mean.ravel()
+            array([4., 4., 4.])
+        """
+        return self._estimate(y, SmootherResult)
+
+    def log_likelihood(self, y: ArrayLike) -> Any:
+        r"""The log density of the observed entries (PRML 13.63), in memory that is constant in T.
+
+        Every term counts, :math:`2\pi` included. With d diffuse directions that the data identify,
+        each first given a variance :math:`\kappa`, the value is Durbin and Koopman's
+
+        .. math:: \lim_{\kappa \to \infty} \left\{ \ln p(\mathbf{y}) + \tfrac{d}{2} \ln \kappa \right\}
+
+        A noise-free reading that earlier ones determine adds nothing.
+
+        Args:
+            y: As in ``filter``.
+
+        Returns:
+            A float, or for a batch an array ``(B,)``.
+
+        Examples:
+            >>> print(f"{StateSpaceModel(1, 1, 1, 1, 0, 0).log_likelihood([0]):.4f}")
+            -0.9189
+        """
+        data = self._checked(y)
+        if data.ndim == 3:
+            return log_likelihoods(self._system, self._prior, data, batched=True)
+        return float(log_likelihoods(self._system, self._prior, data[None], batched=False)[0])
+
+    def simulate(self, steps: int, rng: Seed = None) -> tuple[FloatArray, FloatArray]:
+        """Draw states ``(steps, n)`` and observations ``(steps, m)`` from the model.
+
+        A diffuse state has no distribution to draw from, so it starts at its ``initial_mean``.
+
+        Examples:
+            >>> states, y = StateSpaceModel(2, 0, 1, 0.01, initial_mean=1).simulate(4, rng=0)
+            >>> states.ravel(), y.shape
+            (array([1., 2., 4., 8.]), (4, 1))
+        """
+        steps, generator = validate.count("steps", steps, minimum=1), validate.generator(rng)
+        system, prior = self._system, self._prior
+        system.require_lengths(steps - 1, steps, f"steps is {steps}")
+        n, m = system.sizes
+
+        def noise(root: FloatArray, count: int) -> FloatArray:
+            return generator.standard_normal((count, 1, root.shape[1])) @ root
+
+        # With the noise drawn and added to the offsets, the filter's prediction is the path.
+        means = prior.means.copy()
+        means[0, :n, 0] += noise(prior.sources[:, : prior.finite], 1).ravel()
+        pushes = system.transition_offset.stack + noise(system.transition_cov.stack, steps - 1)
+        known = system.replaced({"transition_cov": np.zeros((n, n))})
+        known = known._replace(transition_offset=Parameter(pushes, pushes, True))
+        start = Belief(prior.sources, means, 0, 0, True)
+        nothing = np.broadcast_to(np.nan, (1, steps, m))
+        states = run_filter(known, start, nothing).moments.predicted_mean
+        readings = (system.observation.stack @ states).mT + system.observation_offset.stack
+        return states[:, :, 0], (readings + noise(system.observation_cov.stack, steps))[:, 0]
+
+    def stream(self) -> FilterStream:
+        """A filter to be fed one observation at a time.
+
+        Examples:
+            >>> StateSpaceModel(1, 1, 1, 4).stream().update(10)
+            Gaussian(mean=[10], cov=[[4]])
+        """
+        return FilterStream(self)
+
+    def _checked(self, y: ArrayLike) -> FloatArray:
+        """The data as ``(T, m)`` or ``(B, T, m)``, perhaps sharing the caller's memory."""
+        data = validate.float_array("y", y)
+        _, m = self._system.sizes
+        shape = data.shape
+        if data.ndim == 1 and m == 1:
+            data = data[:, None]
+        if data.ndim not in (2, 3) or data.shape[-1] != m:
+            raise ValueError(
+                f"y must have shape {'(T,), ' if m == 1 else ''}(T, {m}), or (B, T, {m}) for a "
+                f"batch, since observation has {m} row{'' if m == 1 else 's'}; got {shape}"
+            )
+        if not data.size:
+            raise ValueError(f"y must not be empty, got shape {shape}")
+        steps = data.shape[-2]
+        self._system.require_lengths(steps - 1, steps, f"y has T = {steps} steps")
+        return data if data.flags.aligned else data.copy()
+
+    def _estimate(self, y: ArrayLike, kind: type[ResultT]) -> ResultT:
+        data = self._checked(y).copy()
+        batched, smooth = data.ndim == 3, kind is SmootherResult
+        outputs = estimate(
+            self._system, self._prior, data if batched else data[None], smooth, batched
+        )
+        index = getattr(y, "index", None) if hasattr(y, "iloc") else None
+        return kind(self, data, index, *outputs)

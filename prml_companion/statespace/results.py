@@ -1,0 +1,156 @@
+"""What filtering and smoothing return."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _validation as validate
+from .._frozen import Frozen, read_only
+from .._validation import FloatArray, Seed, Size
+from ._passes import Group, draw_deviations, run_filter
+from .forecast import Forecast, forecast_from
+from .sequence import GaussianSequence
+
+if TYPE_CHECKING:
+    from .model import StateSpaceModel
+
+
+class FilterResult(Frozen):
+    """The result of ``StateSpaceModel.filter``. For a batch, each array has the series first.
+
+    Attributes:
+        model: The model that was used.
+        y: A copy of the data, ``(T, m)``, with NaN where they are missing.
+        index: The data's index if they came from pandas, and otherwise ``None``.
+        log_likelihood: The log density of the observed entries (PRML 13.63), a float; for a
+            batch, one for each series.
+
+    Examples:
+        >>> from prml_companion import StateSpaceModel
+        >>> result = StateSpaceModel(1, 1, 1, 1, initial_mean=0, initial_cov=1).filter([2, 1])
+        >>> result.predicted[1], result.filtered[1]
+        (Gaussian(mean=[1], cov=[[1.5]]), Gaussian(mean=[1], cov=[[0.6]]))
+    """
+
+    model: "StateSpaceModel"
+    y: FloatArray
+    index: Any
+    log_likelihood: Any
+    _arrays: Sequence[FloatArray]
+    _ends: list[Group]
+
+    def __init__(
+        self,
+        model: "StateSpaceModel",
+        y: FloatArray,
+        index: Any,
+        arrays: Sequence[FloatArray],
+        ends: list[Group],
+    ) -> None:
+        total = arrays[0] if y.ndim == 3 else float(arrays[0][0])
+        self._set(model=model, y=y, index=index, log_likelihood=total, _arrays=arrays, _ends=ends)
+
+    def _array(self, position: int) -> FloatArray:
+        array = self._arrays[position]
+        return read_only(array if self.y.ndim == 3 else array[0])
+
+    @cached_property
+    def predicted(self) -> GaussianSequence:
+        """Each state given the observations before it (PRML 13.88). Entry 0 is the prior."""
+        return GaussianSequence(self._array(1), self._array(2))
+
+    @cached_property
+    def filtered(self) -> GaussianSequence:
+        """Each state given the observations up to its own (PRML 13.89, 13.90)."""
+        return GaussianSequence(self._array(3), self._array(4))
+
+    @property
+    def standardized_innovations(self) -> FloatArray:
+        """Prediction errors over their standard deviations, ``(T, m)``.
+
+        Each entry is predicted from the earlier steps and from the sensors before it in its own
+        step, so under the model all are independent and standard normal. An entry is NaN if it is
+        missing, is used up by a diffuse start, or is determined exactly.
+        """
+        return self._array(5)
+
+    def forecast(self, steps: int, **future: ArrayLike) -> Forecast:
+        """The states and observations of the next ``steps`` steps.
+
+        Args:
+            steps: How far to look ahead.
+            **future: Values for those steps of ``transition``, ``observation``, or their ``_cov``
+                or ``_offset``: constant, or ``steps`` of them, the first transition leading out of
+                the last observed step. Any that varies in the model must be given.
+
+        Examples:
+            >>> from prml_companion import StateSpaceModel
+            >>> result = StateSpaceModel(1, 1, 1, 4).filter([10])
+            >>> result.forecast(3, transition_offset=[1, 2, 3]).state.mean.ravel()
+            array([11., 13., 16.])
+        """
+        return forecast_from(self.model._system, self._ends, steps, future, self.y.ndim == 3)
+
+    def __repr__(self) -> str:
+        *batch, steps, sensors = self.y.shape
+        states, _ = self.model._system.sizes
+        detail = f"{batch[0]} series" if batch else f"log likelihood {self.log_likelihood:.6g}"
+        return f"<{type(self).__name__}: T={steps}, n={states}, m={sensors}, {detail}>"
+
+
+class SmootherResult(FilterResult):
+    """The result of ``StateSpaceModel.smooth``: the filter's result, and the states given all data.
+
+    Examples:
+        >>> from prml_companion import StateSpaceModel
+        >>> result = StateSpaceModel(1, 2, 1, 1).smooth([0, np.nan, 6])
+        >>> result.smoothed[1]
+        Gaussian(mean=[3], cov=[[1.5]])
+    """
+
+    @cached_property
+    def smoothed(self) -> GaussianSequence:
+        """Each state given all the observations (PRML 13.100, 13.101)."""
+        return GaussianSequence(self._array(6), self._array(7))
+
+    @property
+    def lag_one_cov(self) -> FloatArray:
+        """Shape ``(T - 1, n, n)``: entry t is Cov(x[t], x[t + 1]) given all data (PRML 13.104)."""
+        return self._array(8)
+
+    def sample_paths(self, size: Size = None, rng: Seed = None) -> FloatArray:
+        """Whole paths of the state, drawn from their joint posterior.
+
+        Args:
+            size: The number, or leading shape, of the draws; ``None`` asks for one.
+            rng: A seed or a generator.
+
+        Returns:
+            Shape ``(*size, T, n)``, or ``(*size, B, T, n)`` for a batch.
+
+        Examples:
+            >>> from prml_companion import StateSpaceModel
+            >>> paths = StateSpaceModel(1, 1, 1, 0).smooth([0, np.nan, 6]).sample_paths(100, rng=0)
+            >>> paths.shape, np.allclose(paths[:, 2], 6)
+            ((100, 3, 1), True)
+        """
+        shape, generator = validate.sample_shape(size), validate.generator(rng)
+        if np.isinf(self.smoothed.var).any():
+            raise ValueError(
+                "paths cannot be drawn: the start is diffuse, and y does not identify every state"
+            )
+        means, y = self._arrays[6], self.y.reshape(-1, *self.y.shape[-2:])
+        draws = int(np.prod(shape))
+        paths = np.empty((draws, *means.shape))
+        for group, _ in self._ends:
+            first = y[group[0]][None]
+            run = run_filter(
+                self.model._system, self.model._prior, first, moments=False, taped=True
+            )
+            deviations = draw_deviations(run, draws * len(group), generator)
+            paths[:, group] = deviations.reshape(draws, len(group), *means.shape[1:])
+        paths += means
+        return paths.reshape(*shape, *self.smoothed.mean.shape)
