@@ -35,7 +35,9 @@ class MixtureConvergence(Convergence):
 
     starts: int
     collapsed: int
-    _repr_fields = (*Convergence._repr_fields, "starts", "collapsed")
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, starts={self.starts}, collapsed={self.collapsed})"
 
 
 class Parameters(NamedTuple):

@@ -1,5 +1,7 @@
 """Starting points for the EM of a Gaussian mixture."""
 
+from typing import Literal
+
 import numpy as np
 from scipy.cluster import vq
 
@@ -24,7 +26,7 @@ def _clustered_start(
     points: FloatArray, standard: FloatArray, count: int, number: int, rng: np.random.Generator
 ) -> Parameters | None:
     # Seeds far apart find small clusters but favour outliers, so every third start is uniform.
-    seeding = "points" if number % 3 == 2 else "++"
+    seeding: Literal["points", "++"] = "points" if number % 3 == 2 else "++"
     try:
         with np.errstate(invalid="ignore"):  # Fewer distinct points than clusters.
             labels = vq.kmeans2(

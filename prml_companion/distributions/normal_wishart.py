@@ -106,8 +106,10 @@ class NormalWishart(Distribution):
 
     @property
     def mode(self) -> tuple[FloatArray, FloatArray]:
-        r""":math:`(\boldsymbol\mu_0, (\nu - D) \mathbf{W})`; the second is zero for smaller dof."""
-        return self.loc, max(self.dof - self.dim, 0) * self.scale
+        r""":math:`(\boldsymbol\mu_0, (\nu - D) \mathbf{W})`, or NaN unless dof > D."""
+        if self.dof <= self.dim:
+            return np.full_like(self.loc, np.nan), np.full_like(self.scale, np.nan)
+        return self.loc, (self.dof - self.dim) * self.scale
 
     def marginal_mean(self) -> MultivariateStudentT:
         r"""The distribution of the mean alone, a t with :math:`\nu - D + 1` degrees of freedom.

@@ -1,7 +1,6 @@
 """The Wishart distribution, the conjugate prior of a Gaussian's precision matrix."""
 
 import math
-from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
@@ -22,6 +21,7 @@ from ..gaussian._factor import Root, factorize, factorize_definite
 from ..gaussian._natural import natural_matrix_factor
 from ..sequential.moments import Moments, RunningMoments, summarize
 from ._matrix_points import log_det, log_dets, matrix_data, matrix_points
+from ._rounding import product_error
 from ._wishart_fit import fit_wishart
 from .multivariate_student import MultivariateStudentT
 
@@ -94,7 +94,13 @@ class Wishart(Distribution):
 
     @property
     def mode(self) -> FloatArray:
-        r""":math:`(\nu - D - 1) \mathbf{W}`; for smaller dof the density grows towards zero."""
+        r""":math:`(\nu - D - 1) \mathbf{W}`.
+
+        For dof below D + 1 the density is infinite at every singular matrix, so the mode is NaN,
+        or zero in one dimension.
+        """
+        if self.dim > 1 and self.dof < self.dim + 1:
+            return np.full_like(self.scale, np.nan)
         return max(self.dof - self.dim - 1, 0) * self.scale
 
     def logpdf(self, x: ArrayLike) -> Values:
@@ -112,7 +118,7 @@ class Wishart(Distribution):
                 return log
             trace = blas.ddot(points.ravel(), self._inverse_mean)
             if math.isfinite(trace):
-                return self._from_divergence(trace - dim - (log - self._mean_log_det), log)
+                return float(self._from_divergence(trace - dim - (log - self._mean_log_det), log))
         flat = points.reshape(-1, dim, dim)
         return self._log_densities(flat, log_dets(flat)).reshape(points.shape[:-2])[()]
 
@@ -227,12 +233,6 @@ class Wishart(Distribution):
         return self._scale.log_det + self.dim * math.log(self.dof)
 
     @cached_property
-    def _mean_rounding(self) -> FloatArray:
-        """What rounding takes off ``mean``."""
-        exact = [Fraction(self.dof) * Fraction(entry) for entry in self.scale.ravel().tolist()]
-        return np.reshape([float(x - Fraction(float(x))) for x in exact], self.scale.shape)
-
-    @cached_property
     def _log_constant(self) -> float:
         """D n (ln n - 1) less the log multivariate gamma function of n, which is half the dof."""
         dim, half = self.dim, self.dof / 2
@@ -251,9 +251,9 @@ class Wishart(Distribution):
             traces = points.reshape(-1, dim * dim) @ self._inverse_mean
             divergences = traces - dim - (logs - self._mean_log_det)
             if self.dof > _LARGE_DOF:
-                mean = self._scale.times(self.dof)
+                mean, rounding = self._scale.times(self.dof), product_error(self.dof, self.scale)
                 for block in block_slices(len(points), dim * dim):
-                    differences = points[block] - self.mean - self._mean_rounding
+                    differences = points[block] - self.mean - rounding
                     divergences[block] = refine_divergences(divergences[block], differences, mean)
             densities: FloatArray = self._from_divergence(divergences, logs)
         densities[np.isnan(densities) & ~np.isnan(logs)] = -np.inf
@@ -292,7 +292,7 @@ class Wishart(Distribution):
 
 
 def scatter_root(moments: Moments, centre: FloatArray, weight: float) -> Root:
-    """A root of ``moments.scatter_about(centre, weight)``, which a far centre would swamp."""
+    """A root of S + weight d d', for d the mean less ``centre``. The sum itself could lose S."""
     offset = math.sqrt(weight) * moments.offset_from(centre)
     return factorize("data's scatter", moments.scatter).plus(Root(offset[:, None]))
 

@@ -19,6 +19,7 @@ def refine_divergences(
     # With a pivoted reference, the differences are mostly rounding in its thin directions.
     if reference.factor.pivots is None and close.any():
         inverse_root = reference.inverse().root
-        excesses = np.linalg.eigvalsh(inverse_root.T @ differences[close] @ inverse_root)
+        relative = inverse_root.T @ differences[close] @ inverse_root
+        excesses = np.asarray(np.linalg.eigvalsh(relative), dtype=np.float64)
         divergences[close] = deviances(1.0, 1 + excesses, -excesses).sum(axis=1)
     return divergences

@@ -93,7 +93,7 @@ class Factor(Root):
     ) -> None:
         self.array = array
         self.pivots = pivots
-        self.rank = array.shape[1]
+        self.rank: int = array.shape[1]
         self.singular = self.rank < len(array)
         self._magnitudes = None
         if self.singular and magnitudes is not None:
