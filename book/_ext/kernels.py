@@ -1,0 +1,31 @@
+"""How the kernels that run the cells are started."""
+
+import os
+import tempfile
+import uuid
+from typing import Any
+
+from jupyter_client.manager import KernelManager
+from myst_nb.core.execute import inline
+from sphinx.application import Sphinx
+from sphinx.util.typing import ExtensionMetadata
+
+
+class _Client(inline.ModifiedNotebookClient):
+    """Talks over Unix sockets, since kernels that start together can pick the same TCP port."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        quiet = ["--HistoryManager.enabled=False"]  # they would share one database
+        super().__init__(*args, shutdown_kernel="immediate", extra_arguments=quiet, **kwargs)
+
+    def create_kernel_manager(self) -> KernelManager:
+        manager = super().create_kernel_manager()
+        if os.name == "posix":
+            manager.transport = "ipc"
+            manager.ip = os.path.join(tempfile.gettempdir(), f"book-{uuid.uuid4().hex[:12]}")
+        return manager
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    inline.ModifiedNotebookClient = _Client  # type: ignore[misc]  # myst-nb has no setting for it
+    return {"parallel_read_safe": True}

@@ -1,0 +1,21 @@
+"""Turn TeX into MathML."""
+
+import re
+from html import unescape
+from xml.etree.ElementTree import Element, fromstring
+
+from math_core import LatexToMathML
+
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+_HTML_ENTITY = re.compile(r"&(?!lt;|gt;|amp;|quot;)[A-Za-z]+;")
+
+
+def parse(tex: str, *, display: bool = False) -> Element:
+    """The ``math`` element of a formula. Raises ``math_core.LatexError`` on bad TeX."""
+    markup = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+    return fromstring(_HTML_ENTITY.sub(lambda entity: unescape(entity[0]), markup))
+
+
+def plain_text(markup: str) -> str:
+    """The characters of some markup, for places where only text can go."""
+    return unescape(re.sub(r"<[^>]*>", "", markup))
