@@ -44,7 +44,7 @@ def preview(page: Path, folder: Path) -> bool:
             page.parent, _ROOT, folder / "html", folder / "doctrees", "html", settings,
             status=None, freshenv=True, warningiserror=True,
         )  # fmt: skip
-        app.connect("warn-missing-reference", lambda *_: True)
+        app.connect("missing-reference", lambda app, env, link, words: words, priority=900)
         app.build()
         doctree = app.env.get_doctree(page.stem)
     _save_figures(doctree, page.parent, folder)
