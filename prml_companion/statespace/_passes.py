@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._validation import FloatArray, IndexArray
-from ._compiled import backward, forward, tape
+from ._compiled import backward, forward, tape, workspace
 from ._system import Belief, System
 
 _UNWANTED = np.empty((0, 1, 1))
@@ -82,7 +82,7 @@ def run_filter(
             *outputs,
             shifts,
             records,
-            np.zeros(forward.scratch_size(n, m, capacity, series)),
+            np.zeros(workspace.scratch_size(n, m, capacity, series)),
         )
         if status == forward.DONE:
             belief = Belief(sources, belief_means, first, second, False)

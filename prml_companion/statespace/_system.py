@@ -70,7 +70,7 @@ class System(NamedTuple):
 class Belief(NamedTuple):
     """What the filter knows of the latest state, for series that share a covariance."""
 
-    sources: FloatArray  # (1, capacity, n): the finite rows, then the diffuse ones.
+    sources: FloatArray  # (2, capacity, n): finite rows then diffuse ones; and those of rounding.
     means: FloatArray  # (1, 2 n + 1, series): the means, their largest sizes, the log likelihood.
     finite: int
     diffuse: int
@@ -120,9 +120,10 @@ def _covariance(name: str, array: FloatArray) -> Parameter:
         validate.require_finite(name, array)
         return _covariance(name, np.ascontiguousarray(validate.symmetrized(name, array)))
     if finding == roots.INDEFINITE:
+        culprit = f"{name}[{step}]" if array.ndim == 3 else "it"
         raise ValueError(
-            f"{name} must be positive semidefinite, but {f'{name}[{step}]' if array.ndim == 3 else 'it'} "
-            "gives some direction a negative variance"
+            f"{name} must be positive semidefinite, but {culprit} gives some direction a negative "
+            "variance"
         )
     return Parameter(array, root, array.ndim == 3, finding == roots.SINGULAR)
 
@@ -155,12 +156,12 @@ def initial_belief(
                 f"initial_cov must be zero in the rest of row and column {i}, since state {i} is "
                 "diffuse (has an infinite variance)"
             )
-    cov, sources, _, singular = _covariance("initial_cov", cov)
-    finite = int(np.count_nonzero(sources.any(axis=2))) if singular else states
-    if diffuse:
-        sources = np.concatenate((sources, np.zeros((1, len(diffuse), states))), axis=1)
-        for row, i in enumerate(diffuse, finite):
-            cov[i, i], sources[0, row, i] = np.inf, 1
+    cov, root, _, singular = _covariance("initial_cov", cov)
+    finite = int(np.count_nonzero(root.any(axis=2))) if singular else states
+    sources = np.zeros((2, states + len(diffuse), states))
+    sources[0, :states] = root
+    for row, i in enumerate(diffuse, finite):
+        cov[i, i], sources[0, row, i] = np.inf, 1
     means = np.zeros((1, 2 * states + 1, 1))
     means[0, :states, 0] = mean
     return mean, cov, Belief(sources, means, finite, len(diffuse), True)

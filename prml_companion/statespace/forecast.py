@@ -87,7 +87,7 @@ def _propagate(joint: System, end: Belief, steps: int) -> tuple[FloatArray, Floa
     size, _ = joint.sizes
     _, capacity, n = end.sources.shape
     series = end.means.shape[2]
-    sources, means = np.zeros((1, capacity + size, size)), np.zeros((1, 2 * size + 1, series))
+    sources, means = np.zeros((2, capacity + size, size)), np.zeros((1, 2 * size + 1, series))
     sources[:, :capacity, :n], means[:, :n] = end.sources, end.means[:, :n]
     nothing = np.broadcast_to(np.nan, (series, steps + 1, 1))
     moments = run_filter(joint, end._replace(sources=sources, means=means), nothing).moments

@@ -42,14 +42,14 @@ class StateSpaceModel(Frozen):
         transition_cov: Q, ``(n, n)``.
         observation: H, ``(m, n)``; a vector is one row.
         observation_cov: R, ``(m, m)``.
-        initial_mean: The mean ``(n,)`` of the first state, before its observation. Zero if left out.
+        initial_mean: The mean ``(n,)`` of the first state, before its observation; by default zero.
         initial_cov: Its covariance, ``(n, n)``. An infinite variance makes that state exactly
             diffuse: nothing is assumed about it. If left out, every state is diffuse.
         transition_offset: b, ``(n,)``, such as the effect of a control input. Zero if left out.
         observation_offset: d, ``(m,)``. Zero if left out.
 
     Examples:
-        >>> model = StateSpaceModel(transition=1, transition_cov=2, observation=1, observation_cov=1)
+        >>> model = StateSpaceModel(1, transition_cov=2, observation=1, observation_cov=1)
         >>> model.smooth([0, np.nan, 6]).smoothed.mean.ravel()
         array([1., 3., 5.])
     """
@@ -150,7 +150,8 @@ class StateSpaceModel(Frozen):
         Every term counts, :math:`2\pi` included. With d diffuse directions that the data identify,
         each first given a variance :math:`\kappa`, the value is Durbin and Koopman's
 
-        .. math:: \lim_{\kappa \to \infty} \left\{ \ln p(\mathbf{y}) + \tfrac{d}{2} \ln \kappa \right\}
+        .. math::
+            \lim_{\kappa \to \infty} \left\{ \ln p(\mathbf{y}) + \tfrac{d}{2} \ln \kappa \right\}
 
         A noise-free reading that earlier ones determine adds nothing.
 
@@ -189,7 +190,7 @@ class StateSpaceModel(Frozen):
 
         # With the noise drawn and added to the offsets, the filter's prediction is the path.
         means = prior.means.copy()
-        means[0, :n, 0] += noise(prior.sources[:, : prior.finite], 1).ravel()
+        means[0, :n, 0] += noise(prior.sources[:1, : prior.finite], 1).ravel()
         pushes = system.transition_offset.stack + noise(system.transition_cov.stack, steps - 1)
         known = system.replaced({"transition_cov": np.zeros((n, n))})
         known = known._replace(transition_offset=Parameter(pushes, pushes, True))

@@ -162,3 +162,12 @@ def rank(root: Grid, size: int) -> int:
             if last[0, size - 1 - j] != 0:
                 return size - rows
     return 0
+
+
+@routine
+def all_finite(matrix: Grid, rows: int, columns: int) -> bool:
+    for i in range(rows):
+        for j in range(columns):
+            if not abs(matrix[i, j]) < math.inf:
+                return False
+    return True

@@ -134,7 +134,8 @@ def triangularize(
 
 
 @routine
-def _combine(out: Grid, a: float, first: Grid, b: float, second: Grid, stop: int) -> None:
+def combine(out: Grid, a: float, first: Grid, b: float, second: Grid, stop: int) -> None:
+    """For single rows, ``out = a * first + b * second``, with exact zeros where they cancel."""
     for j in range(stop):
         left, right = a * first[0, j], b * second[0, j]
         out[0, j] = 0.0 if abs(left + right) < CANCELLED * abs(left) else left + right
@@ -162,12 +163,12 @@ def identify(
             other = at(diffuse, i, 0)
             norm = math.hypot(gathered[0, column], other[0, column])
             cos, sin = gathered[0, column] / norm, other[0, column] / norm
-            _combine(out, cos, gathered, sin, other, stop)
-            _combine(other, cos, other, -sin, gathered, stop)
+            combine(out, cos, gathered, sin, other, stop)
+            combine(other, cos, other, -sin, gathered, stop)
             copy(gathered, out, 1, stop)
-    _combine(out, math.copysign(1.0, gathered[0, column]), gathered, 0.0, gathered, stop)
+    combine(out, math.copysign(1.0, gathered[0, column]), gathered, 0.0, gathered, stop)
     copy(gathered, at(diffuse, count - 1, 0), 1, stop)
     for i in range(rows):
         source = at(finite, i, 0)
-        _combine(source, 1.0, source, -source[0, column] / out[0, column], out, stop)
+        combine(source, 1.0, source, -source[0, column] / out[0, column], out, stop)
     return 1 / out[0, column]

@@ -1,0 +1,74 @@
+"""Noise-free readings that the model and the earlier readings already determine.
+
+In exact arithmetic such a reading says nothing, unless it is impossible. In floating point the
+filter that ignores it can be unstable, so the reading is used to hold the mean's rounding error
+down. That error, the *drift*, is given infinitely small sources of its own.
+"""
+
+from .dense import copy, product, rank, read, write
+from .jit import routine
+from .reflections import combine, reflect, triangularize
+from .simd import Grid, at
+from .workspace import Workspace
+
+# How far a reading may be from its prediction, beside the terms that give the prediction.
+_SLACK = 2.0**-30
+
+
+@routine
+def follow_drift(w: Workspace, drift: Grid, reach: Grid) -> None:
+    """Advance the drift's sources ``(n, n)``, and give each determined sensor a gain from them.
+
+    ``reach`` keeps the largest size that each mean has had, which scales its rounding error.
+    """
+    n, m, stop = w.n, w.m, w.x + w.n
+    sources, spare = at(w.joint, 0, w.x), at(w.joint, 2 * n, w.x)
+    for i in range(n):
+        for b in range(w.series):
+            reach[i, b] = max(reach[i, b], max(abs(w.mean[i, b]), abs(w.prior_mean[i, b])))
+    rows = rank(drift, n)
+    needed = rows > 0
+    for j in range(m):
+        w.drift_scales[0, j] = 0.0
+        needed |= w.seen[0, j] != 0 and w.scales[0, j] == 0
+    if not needed:
+        return
+
+    read(spare, drift, n, n)
+    product(sources, w.zero, spare, w.moving, n, n, n)
+    copy(at(sources, n, 0), w.zero, n, n)
+    for i in range(n):
+        for b in range(w.series):
+            sources[n + i, i] = max(sources[n + i, i], reach[i, b])
+    triangularize(sources, w.entries, 2 * n, n, n, False)
+    product(w.joint, w.zero, sources, w.sensing, n, n, m)
+    rest = w.joint
+    for j in range(m):
+        gain = at(w.gains, j, 0)
+        if w.scales[0, j]:
+            for i in range(n):
+                source = at(rest, i, 0)
+                combine(source, 1.0, source, -source[0, j] * w.scales[0, j], gain, stop)
+        elif w.seen[0, j]:
+            copy(at(rest, n, 0), w.zero, 1, stop)
+            for i in range(n):  # The reading has rounding error too.
+                rest[n, j] += abs(w.sensing[i, j]) * reach[i, 0]
+            w.drift_scales[0, j] = reflect(gain, rest, w.entries, n + 1, j, stop, False)
+            if w.drift_scales[0, j]:
+                rest = at(rest, 1, 0)
+    write(drift, at(rest, 0, w.x), n, n)
+
+
+@routine
+def first_impossible(w: Workspace, j: int, reach: Grid) -> int:
+    """The first series in which the determined sensor j is off its prediction, or -1."""
+    for b in range(w.series):
+        miss, size = w.data[j, b] - w.errors[j, b], abs(w.data[j, b]) + abs(w.sensing[w.n, j])
+        for i in range(w.n):
+            size += abs(w.sensing[i, j]) * reach[i, b]
+        for i in range(j):
+            miss -= w.gains[i, j] * w.errors[i, b]
+            size += abs(w.gains[i, j] * w.errors[i, b])
+        if abs(miss) > _SLACK * size:
+            return b
+    return -1
