@@ -83,10 +83,14 @@ def log_minus_digamma(x: float) -> float:
 
 def trigamma_excess(x: float) -> float:
     """x psi'(x) - 1 for x > 0: about 1 / (2 x). It is -x times the slope of ln x - psi(x)."""
-    if x < _SERIES_FROM:
-        return 1 / x + x * float(special.zeta(2, x + 1)) - 1
-    inverse = 1 / x
-    return inverse * (0.5 + inverse * polynomial(_BERNOULLI, inverse * inverse))
+    if x >= _SERIES_FROM:
+        inverse = 1 / x
+        return inverse * (0.5 + inverse * polynomial(_BERNOULLI, inverse * inverse))
+    total, shifted = 0.0, x
+    while shifted < _SERIES_FROM:
+        total += x / shifted / shifted
+        shifted += 1
+    return total + x / shifted * (1 + trigamma_excess(shifted)) - 1
 
 
 def log1p_ratio(h: float, x: float) -> float:
@@ -134,9 +138,9 @@ def gamma_entropy(shape: float) -> float:
     return gaussian_part + stirling_remainder(shape) + (shape - 1) * log_minus_digamma(shape)
 
 
-def _deviance_series(count: Real | float, excess: Real, contrast: Real) -> Real:
+def _deviance_series(count: Real | float, excess: Real, contrast: Real, reach: float) -> Real:
     square = contrast * contrast
-    series = polynomial(_ARTANH, square)
+    series = polynomial(_ARTANH[: 2 if reach < 1e-3 else 4 if reach < 0.02 else 7], square)
     series *= square
     series *= count
     series += excess
@@ -152,7 +156,7 @@ def deviance(count: float, expected: float, excess: float) -> float:
     """
     contrast = excess / (count + expected)
     if abs(contrast) < 0.1:
-        return _deviance_series(count, excess, contrast)
+        return _deviance_series(count, excess, contrast, abs(contrast))
     if excess > 0:
         return count * log1p_ratio(excess, expected) - excess
     return -count * log1p_ratio(-excess, count) - excess
@@ -166,9 +170,11 @@ def deviances(
     The result is not finite where count / expected is zero or overflows.
     """
     contrast = excess / (count + expected)
-    near = np.abs(contrast) < 0.1
-    near_count = np.count_nonzero(near) if near.ndim else int(near)
-    if near_count == near.size:
-        return _deviance_series(count, excess, contrast)
+    size = abs(contrast)
+    reach = float(size.max(initial=0.0) if size.ndim else size)
+    if reach < 0.1:
+        return _deviance_series(count, excess, contrast, reach)
     far: FloatArray = count * np.log(np.divide(count, expected)) - excess
-    return np.where(near, _deviance_series(count, excess, contrast), far) if near_count else far
+    if not size.ndim or not np.count_nonzero(near := size < 0.1):
+        return far
+    return np.where(near, _deviance_series(count, excess, contrast, 0.1), far)

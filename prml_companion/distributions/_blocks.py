@@ -1,6 +1,6 @@
 """Work on long arrays in pieces that stay in the cache, which also bounds temporary memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,11 +13,12 @@ BLOCK = 10_000
 FEW = 32
 
 
-def blocks(array: FloatArray) -> Iterator[FloatArray]:
+def blocks(array: FloatArray) -> Sequence[FloatArray]:
     """Consecutive groups of rows, as views."""
-    rows = max(1, BLOCK * len(array) // max(array.size, 1))
-    for start in range(0, len(array), rows):
-        yield array[start : start + rows]
+    if array.size <= BLOCK:
+        return (array,) if array.size else ()
+    rows = max(1, BLOCK * len(array) // array.size)
+    return [array[start : start + rows] for start in range(0, len(array), rows)]
 
 
 def map_blocks(function: Callable[[FloatArray], FloatArray], array: FloatArray) -> FloatArray:

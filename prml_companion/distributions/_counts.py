@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from .. import _validation as validate
 from .._distribution import Values
-from .._special import deviance, deviances, log_gamma_peak, log_gamma_peaks
+from .._special import deviance, deviances, log_gamma_peak
 from .._validation import FloatArray
 from ._blocks import blocks, map_blocks
 
@@ -41,16 +41,28 @@ def require_counts(name: str, array: FloatArray, most: Values = MAX_TRIALS) -> N
         raise ValueError(f"{name} must hold whole numbers {span}, got {array[refused][0]}")
 
 
+def nearest_counts(x: FloatArray, n: int) -> FloatArray:
+    """Whole numbers from 0 to ``n``, equal to ``x`` wherever it holds one."""
+    return np.floor(x if x.min() >= 0 and x.max() <= n else np.fmin(np.fmax(x, 0), n))
+
+
+def _stirling_excess(m: Any) -> Any:
+    inverse = 1 / m  # Past the table, two terms of the series are exact to rounding.
+    return 0.5 * np.log(2 * np.pi * m) + inverse * (1 / 12 - inverse * inverse * (1 / 360))
+
+
 def factorial_excess(m: Any) -> Any:
     """ln m! - m ln m + m, for a whole number or an array of them."""
     if not isinstance(m, np.ndarray):
-        return _EXCESS_LIST[int(m)] if m < _TABLED else math.log(m) - log_gamma_peak(m)
+        return _EXCESS_LIST[int(m)] if m < _TABLED else float(_stirling_excess(m))
     small = m < _TABLED
-    tabled = _EXCESS_TABLE.take(m.astype(np.intp), mode="clip")
-    if np.count_nonzero(small) == m.size:
-        return tabled
-    large = np.maximum(m, _TABLED)
-    return np.where(small, tabled, np.log(large) - log_gamma_peaks(large))
+    small_count = np.count_nonzero(small)
+    if small_count == m.size:
+        return _EXCESS_TABLE.take(m.astype(np.intp), mode="clip")
+    result = _stirling_excess(np.maximum(m, _TABLED) if small_count else m)
+    if small_count:
+        return np.where(small, _EXCESS_TABLE.take(m.astype(np.intp), mode="clip"), result)
+    return result
 
 
 def count_deviance(m: Any, expected: Any, excess: Any) -> Any:
@@ -59,12 +71,13 @@ def count_deviance(m: Any, expected: Any, excess: Any) -> Any:
         if not m:
             return expected
         return deviance(m, expected, excess) if expected else math.inf
-    at_least_one = np.maximum(m, 1)
+    has_zeros = m.min() == 0
+    at_least_one = np.maximum(m, 1) if has_zeros else m
     result = deviances(at_least_one, expected, excess)
     overflowed = np.isinf(result)
     if np.count_nonzero(overflowed):
         result = np.where(overflowed, m * (np.log(at_least_one) - np.log(expected)) - m, result)
-    return np.where(m == 0, expected, result)
+    return np.where(m == 0, expected, result) if has_zeros else result
 
 
 def log_multinomial(counts: FloatArray, n: Any, expected: Any, excess: FloatArray) -> FloatArray:
@@ -81,7 +94,7 @@ def log_probability_of_counts(
 
     def evaluate(rows: FloatArray) -> FloatArray:
         columns = np.ascontiguousarray(rows.T)
-        counts = np.floor(np.fmin(np.fmax(columns, 0), n))
+        counts = nearest_counts(columns, n)
         totals = columns.sum(axis=0)
         valid = (counts == columns).all(axis=0) & (totals == n)
         values = log_mass(counts)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +11,17 @@ from scipy import special
 from .. import _validation as validate
 from .._special import deviance, deviances, log_minus_digamma, trigamma_excess
 from .._validation import FloatArray
-from ._blocks import block_mean, blocks
+from ..sequential import moments
+from ._blocks import BLOCK, block_mean, blocks
+
+Observations: TypeAlias = ArrayLike | moments.RunningMoments
 
 # After a Newton step this small, the error that remains is below rounding.
 NEWTON_TOLERANCE = 1e-8
 NEWTON_STEPS = 200
 
-# A gap ln(mean) - mean(ln) below this share of its terms has lost three digits by subtraction.
-TIGHT = 1e-3
+# A gap ln(mean) - mean(ln) below this share of its terms has lost too many digits by subtraction.
+TIGHT = 3e-4
 
 ALL_EQUAL = "data must not all be equal: the likelihood has no maximum"
 
@@ -42,21 +45,56 @@ class Summary(NamedTuple):
         return self.centre + (self.residual - prior_weight * self.mean_minus(prior_mean))
 
 
-def summarize(data: ArrayLike, minimum: int = 1) -> Summary:
-    """The corrected two-pass statistics of at least ``minimum`` scalar observations."""
-    x = validate.scalar_data("data", data, minimum)
+def summarize(data: Observations, minimum: int = 1) -> Summary:
+    """The statistics of at least ``minimum`` scalar observations."""
+    if isinstance(data, moments.RunningMoments):
+        kept = moments.summarize(data, 1, minimum)
+        return Summary(kept.size, kept.origin.item(), kept.shift.item(), kept.scatter.item())
+    x = unscanned_data(data, minimum)
     size = len(x)
-    total = squares = 0.0
-    with np.errstate(all="ignore"):
+    squares = float(np.vdot(x, x))
+    if squares < 1e300:  # So every entry is finite, and nothing below overflows.
         centre = float(np.add.reduce(x)) / size
-        for block in blocks(x):
-            deviations = block - centre
-            total += float(np.add.reduce(deviations))
-            squares += float(deviations.dot(deviations))
-    if not math.isfinite(squares):
+        scatter = squares - size * centre * centre
+        if scatter > 0.1 * squares:
+            return Summary(size, centre, 0.0, scatter)
+        return _summary_about(x, centre, offset=scatter < 1e-4 * squares)
+    validate.require_finite("data", x)
+    with np.errstate(all="ignore"):
+        summary = _summary_about(x, float(x.mean()), offset=True)
+    if not math.isfinite(summary.scatter):
         raise ValueError("data must be rescaled: their sum of squares overflows")
-    residual = total / size
-    return Summary(size, centre, residual, max(squares - total * residual, 0.0))
+    return summary
+
+
+def _summary_about(x: FloatArray, centre: float, offset: bool) -> Summary:
+    """The second pass. The rounding of the mean matters only under a large ``offset``."""
+    total = squares = 0.0
+    for block in blocks(x):
+        deviations = block - centre
+        squares += float(deviations.dot(deviations))
+        if offset:
+            total += float(np.add.reduce(deviations))
+    residual = total / len(x)
+    return Summary(len(x), centre, residual, max(squares - total * residual, 0.0))
+
+
+def unscanned_data(data: ArrayLike, minimum: int) -> FloatArray:
+    """Scalar observations, for a caller whose own sums reveal NaN and infinities."""
+    x = validate.float_array("data", data)
+    return x if x.ndim == 1 and len(x) >= minimum else validate.scalar_data("data", x, minimum)
+
+
+def mean_log(x: FloatArray) -> float:
+    """The mean of ln x, under the caller's ``errstate``; not finite unless all x > 0."""
+    # A product of 16 numbers above 1e-18 cannot underflow, and takes one logarithm for 16.
+    if len(x) > BLOCK and np.minimum.reduce(x) > 1e-18:
+        spare = len(x) % 16
+        products = np.multiply.reduce(x[spare:].reshape(16, -1))
+        total = float(np.add.reduce(np.log(products)) + np.add.reduce(np.log(x[:spare])))
+        if total < math.inf:
+            return total / len(x)
+    return block_mean(np.log, x)
 
 
 def tight_log_gap(x: FloatArray, mean: float, complement: bool = False) -> float:

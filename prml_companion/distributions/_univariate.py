@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from .. import _validation as validate
 from .._distribution import Distribution, Values
 from .._validation import FloatArray
 from ._blocks import map_blocks
+from ._counts import nearest_counts
 
 _NUMBERS = (float, int, np.integer)
 
@@ -96,9 +97,8 @@ class Successes(Univariate):
         if not x.ndim:
             count = float(x)
             valid = 0 <= count <= self.n and count.is_integer()
-            log_mass: FloatArray = self._log_mass(count) if valid else -math.inf  # type: ignore[assignment]
-            return log_mass
-        counts = np.floor(np.fmin(np.fmax(x, 0), self.n))
+            return cast(FloatArray, self._log_mass(count) if valid else -math.inf)
+        counts = nearest_counts(x, self.n)
         least, most = counts.min(), counts.max()
         if 2 * (most - least) < len(x):  # Counts repeat, so evaluate each once.
             values = self._log_mass(np.arange(least, most + 1))[(counts - least).astype(np.intp)]

@@ -15,7 +15,14 @@ from .._validation import FloatArray
 from ._blocks import block_mean
 from ._counts import require_counts, trial_count
 from ._divergence import dirichlet_divergence
-from ._estimation import TIGHT, dirichlet_shapes, require_spread, tight_log_gap
+from ._estimation import (
+    TIGHT,
+    dirichlet_shapes,
+    mean_log,
+    require_spread,
+    tight_log_gap,
+    unscanned_data,
+)
 from ._forms import constant_log_h, statistics
 from ._rounding import quotient
 from ._univariate import Univariate
@@ -52,10 +59,11 @@ class Beta(Univariate):
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
         """Maximum likelihood from two or more numbers ``(N,)`` strictly between 0 and 1."""
-        x = validate.scalar_data("data", data, minimum=2)
+        x = unscanned_data(data, minimum=2)
         with np.errstate(all="ignore"):
-            mean_logs = block_mean(np.log, x), block_mean(_log_complement, x)
+            mean_logs = mean_log(x), block_mean(_log_complement, x)
         if not math.isfinite(sum(mean_logs)):
+            validate.require_finite("data", x)
             raise ValueError(f"data must lie inside (0, 1), got {x[(x <= 0) | (x >= 1)][0]}")
         if mean_logs[0] <= mean_logs[1]:
             return cls(*_fitted_shapes(x, *mean_logs))
@@ -154,10 +162,10 @@ def _log_complement(x: FloatArray) -> FloatArray:
     return np.log1p(-x)
 
 
-def _fitted_shapes(x: FloatArray, mean_log: float, mean_log_complement: float) -> list[float]:
+def _fitted_shapes(x: FloatArray, log_level: float, complement_level: float) -> list[float]:
     mean = float(np.add.reduce(x)) / len(x)
-    gaps = [math.log(mean) - mean_log, math.log1p(-mean) - mean_log_complement]
-    if gaps[0] < -TIGHT * mean_log:
+    gaps = [math.log(mean) - log_level, math.log1p(-mean) - complement_level]
+    if gaps[0] < -TIGHT * log_level:
         require_spread(x)
         gaps = [tight_log_gap(x, mean), tight_log_gap(x, mean, complement=True)]
     return dirichlet_shapes([mean, 1 - mean], gaps)

@@ -50,7 +50,7 @@ class BetaBinomial(Successes):
     @property
     def var(self) -> float:
         """A binomial's variance times ``(a + b + n) / (a + b + 1)``."""
-        return float(self._pair.cov[0, 0])
+        return float(self._pair.var[0])
 
     @property
     def mode(self) -> int:
@@ -70,7 +70,7 @@ class BetaBinomial(Successes):
 
     @cached_property
     def _cumulative(self) -> FloatArray:
-        return np.minimum(self._masses().cumsum(), 1)
+        return self._masses().cumsum().clip(max=1)
 
     def _log_mass(self, k: Any) -> Any:
         return self._pair._log_mass(np.array([k, self.n - k]).reshape(2, -1)).reshape(np.shape(k))

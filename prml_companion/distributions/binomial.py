@@ -76,7 +76,7 @@ class Binomial(Successes):
         return 0.0 - float(np.exp(log_mass) @ log_mass)
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta = \ln\frac{p}{1 - p}`, :math:`u = m`, :math:`h = \binom nm`."""
+        r"""The form with :math:`\eta = \ln\frac p{1 - p}`, :math:`u = m`, :math:`h = \binom nm`."""
         if self.p in (0, 1):
             raise ValueError(f"p must lie inside (0, 1) for an exponential form, got {self.p}")
         u = partial(statistics, (np.positive,))
@@ -108,7 +108,7 @@ class Binomial(Successes):
         return coefficient - (count_deviance(k, mean, excess) + misfit)
 
     def _mass_up_to(self, k: FloatArray) -> FloatArray:
-        return special.betaincc(k + 1, self.n - k, self.p)
+        return np.asarray(special.betaincc(k + 1, self.n - k, self.p), dtype=float)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         return rng.binomial(self.n, self.p, shape)[()]

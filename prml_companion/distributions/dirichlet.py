@@ -26,7 +26,10 @@ from ._estimation import TIGHT, dirichlet_shapes, require_spread, tight_log_gap
 from ._forms import constant_log_h
 from ._rounding import quotient
 from .dirichlet_multinomial import DirichletMultinomial, concentrations
-from .multinomial import category_covariance
+from .multinomial import category_covariance, category_variances
+
+# Measured from the mean, the log density has rounding errors of sqrt(alpha_0) units.
+_LARGE_TOTAL = 1e6
 
 
 class Dirichlet(Distribution):
@@ -89,6 +92,11 @@ class Dirichlet(Distribution):
         return category_covariance(self.mean) / (self._total + 1)
 
     @property
+    def var(self) -> FloatArray:
+        """The diagonal of ``cov``, of shape ``(K,)`` (PRML 2.274)."""
+        return category_variances(self.mean) / (self._total + 1)
+
+    @property
     def mode(self) -> FloatArray:
         r""":math:`(\alpha_k - 1) / (\alpha_0 - K)`, or NaN where no single point is highest."""
         excess = self.alpha - 1
@@ -148,7 +156,7 @@ class Dirichlet(Distribution):
         return float(predictive.logpdf(pooled)) + log_probability_of_split(rows)
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta_k = \alpha_k - 1`, :math:`u_k = \ln\mu_k` and :math:`h = 1`."""
+        r"""The form with :math:`\eta_k = \alpha_k - 1`, :math:`u_k = \ln\mu_k`, :math:`h = 1`."""
         u = partial(_log_entries, self.alpha.size)
         return ExponentialForm(self.alpha - 1, u, partial(constant_log_h, point_axes=1), log_g)
 
@@ -193,15 +201,33 @@ class Dirichlet(Distribution):
         x = np.ascontiguousarray(rows.T)
         if self._moderate:
             values: FloatArray = (self.alpha - 1) @ np.log(x) + self._log_normalizer
+        elif self._total <= _LARGE_TOTAL:
+            values = self._logpdf_near_mean(x)
         else:
             values = self._centred_terms(x).sum(axis=0)
-        summed = np.abs(x.sum(axis=0) - 1) <= ROUNDING_SLACK
+        summed = np.abs(np.ones(len(x)) @ x - 1) <= ROUNDING_SLACK
         usual = summed & np.isfinite(values)
         if np.count_nonzero(usual) < len(rows):
             x, summed = x[:, ~usual], summed[~usual]
-            inside = np.where(summed & (x >= 0).all(axis=0), self._logpdf_on_faces(x), -np.inf)
+            inside = np.where(summed & (x >= 0).all(axis=0), self._logpdf_at_extremes(x), -np.inf)
             values[~usual] = np.where(np.isnan(x).any(axis=0), np.nan, inside)
         return values
+
+    @cached_property
+    def _log_density_at_mean(self) -> float:
+        _, mean, _, constants = self._components
+        return float((constants - np.log(mean)).sum())
+
+    def _logpdf_near_mean(self, x: FloatArray) -> FloatArray:
+        """The value at the mean plus the change from there; NaN close to a face."""
+        alpha, mean = self._components[:2]
+        steps = x - mean[:, None]
+        steps *= 1 / mean[:, None]
+        if not steps.min() > -0.99:
+            steps[steps <= -0.99] = np.nan
+        drift = alpha @ steps
+        values: FloatArray = (alpha - 1) @ np.log1p(steps, out=steps) - drift
+        return values + self._log_density_at_mean
 
     def _centred_terms(self, x: FloatArray) -> FloatArray:
         alpha, mean, error, constants = self._components[:, :, None]
@@ -209,7 +235,7 @@ class Dirichlet(Distribution):
         terms: FloatArray = constants - np.log(x) - misfit
         return terms
 
-    def _logpdf_on_faces(self, x: FloatArray) -> FloatArray:
+    def _logpdf_at_extremes(self, x: FloatArray) -> FloatArray:
         alpha, total = self.alpha[:, None], self._total
         constants = (
             alpha * math.log(total) - special.gammaln(alpha) - log_gamma_peak(total) / len(x)

@@ -13,7 +13,7 @@ from .._special import deviances, log_gamma_peak, log_gamma_peaks
 from .._validation import FloatArray
 from ._counts import log_multinomial, log_probability_of_counts, trial_count
 from ._rounding import product_error, quotient
-from .multinomial import category_covariance
+from .multinomial import category_covariance, category_variances
 
 
 def concentrations(alpha: ArrayLike) -> FloatArray:
@@ -58,8 +58,12 @@ class DirichletMultinomial(Distribution):
     @property
     def cov(self) -> FloatArray:
         r"""A multinomial's covariance times :math:`(\alpha_0 + n) / (\alpha_0 + 1)`."""
-        spread = (self._total + self.n) / (self._total + 1)
-        return self.n * spread * category_covariance(self.alpha / self._total)
+        return self._spread * category_covariance(self.alpha / self._total)
+
+    @property
+    def var(self) -> FloatArray:
+        """The diagonal of ``cov``, of shape ``(K,)``."""
+        return self._spread * category_variances(self.alpha / self._total)
 
     def logpdf(self, x: ArrayLike) -> Values:
         """The log probability of counts ``(..., K)``; ``-inf`` unless they sum to ``n``."""
@@ -69,6 +73,10 @@ class DirichletMultinomial(Distribution):
     @cached_property
     def _total(self) -> float:
         return math.fsum(self.alpha.tolist())
+
+    @property
+    def _spread(self) -> float:
+        return self.n * ((self._total + self.n) / (self._total + 1))
 
     @cached_property
     def _means(self) -> tuple[FloatArray, FloatArray]:

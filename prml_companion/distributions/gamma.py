@@ -21,9 +21,17 @@ from .._special import (
     log_gamma_ratio,
 )
 from .._validation import FloatArray
-from ._blocks import block_mean
 from ._divergence import exact_deviance, shape_divergence
-from ._estimation import TIGHT, gamma_shape, require_spread, summarize, tight_log_gap
+from ._estimation import (
+    TIGHT,
+    Observations,
+    gamma_shape,
+    mean_log,
+    require_spread,
+    summarize,
+    tight_log_gap,
+    unscanned_data,
+)
 from ._forms import constant_log_h, statistics
 from ._rounding import quotient
 from ._univariate import Univariate
@@ -58,15 +66,16 @@ class Gamma(Univariate):
 
         The shape solves :math:`\ln a - \psi(a) = \ln \bar x - \overline{\ln x}`.
         """
-        x = validate.scalar_data("data", data, minimum=2)
+        x = unscanned_data(data, minimum=2)
         with np.errstate(all="ignore"):
-            mean, mean_log = float(np.add.reduce(x)) / len(x), block_mean(np.log, x)
-        if not math.isfinite(mean_log):
+            mean, log_level = float(np.add.reduce(x)) / len(x), mean_log(x)
+        if not math.isfinite(log_level):
+            validate.require_finite("data", x)
             raise ValueError(f"data must be positive, got {x.min()}")
         if mean == math.inf:
             raise ValueError("data must be rescaled: their sum overflows")
-        gap = math.log(mean) - mean_log
-        if gap < TIGHT * (1 + abs(mean_log)):
+        gap = math.log(mean) - log_level
+        if gap < TIGHT * (1 + abs(log_level)):
             require_spread(x)
             gap = tight_log_gap(x, mean)
         shape = gamma_shape(gap)
@@ -97,8 +106,8 @@ class Gamma(Univariate):
         expected = Fraction(self.shape) * Fraction(other.rate) / Fraction(self.rate)
         return shape_divergence(self.shape, other.shape) + exact_deviance(other.shape, expected)
 
-    def update(self, data: ArrayLike, *, mean: float) -> Self:
-        """The posterior precision, from Gaussian data ``(N,)`` of known mean (PRML 2.150, 2.151)."""
+    def update(self, data: Observations, *, mean: float) -> Self:
+        """The posterior, from Gaussian data ``(N,)`` of known mean (PRML 2.150, 2.151)."""
         size, squares = _squares_about(data, mean)
         return type(self)(self.shape + 0.5 * size, self.rate + 0.5 * squares)
 
@@ -106,7 +115,7 @@ class Gamma(Univariate):
         """The distribution of the next Gaussian observation (PRML 2.158)."""
         return StudentT(validate.real("mean", mean), self.mean, 2 * self.shape)
 
-    def log_evidence(self, data: ArrayLike, *, mean: float) -> float:
+    def log_evidence(self, data: Observations, *, mean: float) -> float:
         """The log density of Gaussian data ``(N,)`` of known mean, under this prior."""
         return self._log_evidence(*_squares_about(data, mean))
 
@@ -142,10 +151,10 @@ class Gamma(Univariate):
         return np.where((x >= 0) & (x < np.inf), values, -np.inf)
 
     def _cdf(self, x: FloatArray) -> FloatArray:
-        return special.gammainc(self.shape, self.rate * np.maximum(x, 0))
+        return np.asarray(special.gammainc(self.shape, self.rate * np.maximum(x, 0)), dtype=float)
 
     def _ppf(self, q: FloatArray) -> FloatArray:
-        return special.gammaincinv(self.shape, q) / self.rate
+        return np.asarray(special.gammaincinv(self.shape, q) / self.rate, dtype=float)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         draws = rng.standard_gamma(self.shape, shape)
@@ -153,7 +162,7 @@ class Gamma(Univariate):
         return draws[()]
 
 
-def _squares_about(data: ArrayLike, mean: float) -> tuple[int, float]:
+def _squares_about(data: Observations, mean: float) -> tuple[int, float]:
     """The number of observations, and their sum of squares about ``mean``."""
     summary = summarize(data)
     shift = summary.mean_minus(validate.real("mean", mean))

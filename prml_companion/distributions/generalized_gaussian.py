@@ -49,7 +49,7 @@ class GeneralizedGaussian(Univariate):
         self._set(sigma2=validate.positive("sigma2", sigma2), q=validate.positive("q", q))
 
     @classmethod
-    def fit(cls, data: ArrayLike, q: float | None = None) -> Self:
+    def fit(cls, data: ArrayLike, *, q: float | None = None) -> Self:
         r"""Maximum likelihood from numbers ``(N,)``: :math:`2 \sigma^2 = q\, \overline{|x|^q}`.
 
         Args:

@@ -73,6 +73,11 @@ class Multinomial(Distribution):
         r""":math:`n (\mathrm{diag}(\mathbf p) - \mathbf p \mathbf p^T)`, of shape ``(K, K)``."""
         return self.n * category_covariance(self.p)
 
+    @property
+    def var(self) -> FloatArray:
+        """The diagonal of ``cov``, of shape ``(K,)``."""
+        return self.n * category_variances(self.p)
+
     @cached_property
     def mode(self) -> NDArray[np.int64]:
         """A likeliest vector of counts."""
@@ -142,18 +147,17 @@ class Multinomial(Distribution):
         return np.roll(counts, shift, axis=-1) if shift else counts
 
 
-def sums_of_others(weights: FloatArray) -> FloatArray:
-    """For each entry, the sum of all the others, accurate even if one entry dominates."""
-    others: FloatArray = weights.sum() - weights
-    largest = weights.argmax()
-    others[largest] = np.delete(weights, largest).sum()
-    return others
+def category_variances(p: FloatArray) -> FloatArray:
+    """The variances p (1 - p) of one 1-of-K draw, accurate even if one entry is next to 1."""
+    others, largest = 1 - p, p.argmax()
+    others[largest] = np.delete(p, largest).sum()
+    return p * others
 
 
 def category_covariance(p: FloatArray) -> FloatArray:
     """The covariance of one 1-of-K draw."""
     cov = -np.outer(p, p)
-    np.fill_diagonal(cov, p * sums_of_others(p))
+    np.fill_diagonal(cov, category_variances(p))
     return cov
 
 

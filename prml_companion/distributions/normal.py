@@ -14,7 +14,7 @@ from .._distribution import ExponentialForm, Values
 from .._special import LOG_2PI, log1p_ratio
 from .._validation import FloatArray
 from ._divergence import exact_deviance
-from ._estimation import require_spread, summarize
+from ._estimation import Observations, summarize
 from ._forms import constant_log_h, statistics
 from ._univariate import Univariate
 
@@ -50,12 +50,11 @@ class Normal(Univariate):
         self._set(mean=mean, var=var, _log_peak=log_peak, _slope=math.sqrt(0.5) / math.sqrt(var))
 
     @classmethod
-    def fit(cls, data: ArrayLike) -> Self:
+    def fit(cls, data: Observations) -> Self:
         """Maximum likelihood from two or more numbers; the variance divides by N (PRML 2.122)."""
         size, centre, residual, scatter = summarize(data, minimum=2)
         if not scatter / size:
-            require_spread(validate.scalar_data("data", data))
-            raise ValueError("data must be rescaled: their variance underflows")
+            raise ValueError("data must not all be equal, or so close that the variance underflows")
         return cls(centre + residual, scatter / size)
 
     @property
@@ -78,7 +77,7 @@ class Normal(Univariate):
         shift = (self.mean - other.mean) * other._slope
         return shift * shift + 0.5 * exact_deviance(1.0, Fraction(self.var) / Fraction(other.var))
 
-    def update(self, data: ArrayLike, *, var: float) -> Self:
+    def update(self, data: Observations, *, var: float) -> Self:
         """The posterior mean, from Gaussian data ``(N,)`` of known variance (PRML 2.140-2.142)."""
         summary = summarize(data)
         noise = validate.positive("var", var) / summary.size
@@ -90,7 +89,7 @@ class Normal(Univariate):
         """The distribution of the next observation, whose own variance is ``var``."""
         return type(self)(self.mean, self.var + validate.positive("var", var))
 
-    def log_evidence(self, data: ArrayLike, *, var: float) -> float:
+    def log_evidence(self, data: Observations, *, var: float) -> float:
         """The log density of Gaussian data ``(N,)`` of known variance, under this prior."""
         summary, var = summarize(data), validate.positive("var", var)
         size, noise = summary.size, var / summary.size

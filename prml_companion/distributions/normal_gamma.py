@@ -13,7 +13,7 @@ from .._distribution import Distribution, ExponentialForm, Values
 from .._special import LOG_2PI, log1p_ratio
 from .._validation import FloatArray
 from ._blocks import map_blocks
-from ._estimation import Summary, require_spread, summarize
+from ._estimation import Observations, Summary, require_spread, summarize
 from ._forms import constant_log_h
 from .gamma import Gamma
 from .student import StudentT
@@ -75,11 +75,14 @@ class NormalGamma(Distribution):
         return np.array([[self.marginal_mean().var, between], [between, self._precision.var]])
 
     @property
+    def var(self) -> FloatArray:
+        """The diagonal of ``cov``."""
+        return self.cov.diagonal()
+
+    @property
     def mode(self) -> FloatArray:
-        """``(loc, (shape - 1/2) / rate)``, or NaN for ``shape <= 1/2``."""
-        if self.shape <= 0.5:
-            return np.full(2, np.nan)
-        return np.array([self.loc, (self.shape - 0.5) / self.rate])
+        """``(loc, (shape - 1/2) / rate)``; the second is 0 for a smaller shape."""
+        return np.array([self.loc, max(self.shape - 0.5, 0) / self.rate])
 
     def logpdf(self, x: ArrayLike) -> Values:
         """The log density at pairs ``(..., 2)`` of a mean and a positive precision."""
@@ -103,7 +106,7 @@ class NormalGamma(Distribution):
         r"""The distribution of :math:`\lambda`: :math:`\mathrm{Gam}(a, b)`."""
         return self._precision
 
-    def update(self, data: ArrayLike) -> Self:
+    def update(self, data: Observations) -> Self:
         """The posterior, from Gaussian data ``(N,)`` (PRML exercise 2.44)."""
         summary = summarize(data)
         beta = self.beta + summary.size
@@ -116,14 +119,14 @@ class NormalGamma(Distribution):
         precision = self._precision.mean * (self.beta / (self.beta + 1))
         return StudentT(self.loc, precision, 2 * self.shape)
 
-    def log_evidence(self, data: ArrayLike) -> float:
+    def log_evidence(self, data: Observations) -> float:
         """The log density of Gaussian data ``(N,)`` under this prior."""
         summary = summarize(data)
         known_mean = self._precision._log_evidence(summary.size, self._squares(summary))
         return known_mean - 0.5 * log1p_ratio(summary.size, self.beta)
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`u = (\ln\lambda, \lambda, \lambda\mu, \lambda\mu^2)`, :math:`h = 1`.
+        r"""The form with :math:`u = (\ln\lambda, \lambda, \lambda\mu, \lambda\mu^2)`.
 
         .. math:: \eta = (a - 1/2,\ -b - \beta\mu_0^2 / 2,\ \beta\mu_0,\ -\beta / 2)
         """

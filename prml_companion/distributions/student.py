@@ -48,13 +48,13 @@ class StudentT(Univariate):
         )
 
     @classmethod
-    def fit(cls, data: ArrayLike, dof: float | None = None, **options: Any) -> Self:
+    def fit(cls, data: ArrayLike, *, dof: float | None = None, **options: Any) -> Self:
         """Maximum likelihood from numbers ``(N,)`` by EM, with its report in ``convergence``.
 
         Args:
             data: The observations.
             dof: The degrees of freedom, if they are known.
-            **options: The stopping rule, as for ``MultivariateStudentT.fit``.
+            **options: ``tol`` and ``max_iter``, as for ``MultivariateStudentT.fit``.
         """
         from .multivariate_student import MultivariateStudentT  # Loads scipy.linalg.
 
@@ -131,7 +131,7 @@ class StudentT(Univariate):
         distance = np.exp((self._log_tail_factor - np.log(tail)) / self.dof)
         far = distance > _POWER_TAIL
         z = np.where(far, distance * math.sqrt(self.dof), -special.stdtrit(self.dof, tail))
-        return self.loc + np.sign(q - 0.5) * z / math.sqrt(self.precision)
+        return self.loc + np.copysign(z, q - 0.5) / math.sqrt(self.precision)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         z = rng.standard_normal(shape) if self.dof == math.inf else rng.standard_t(self.dof, shape)

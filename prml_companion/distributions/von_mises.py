@@ -95,7 +95,7 @@ class VonMises(Univariate):
         return self.concentration * self.var - self._log_peak
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta = m\, u(\theta_0)` and :math:`u = (\cos\theta, \sin\theta)`."""
+        r"""The form with :math:`\eta = m\, u(\theta_0)`, :math:`u = (\cos\theta, \sin\theta)`."""
         u = partial(statistics, (np.cos, np.sin))
         return ExponentialForm(self.concentration * u(self.loc), u, constant_log_h, _log_g)
 
@@ -129,13 +129,14 @@ class VonMises(Univariate):
         tail = np.minimum(q, 1 - q)
         # The mass beyond 50 standard deviations underflows.
         limit = min(math.pi, 50 / math.sqrt(max(self.concentration, 1)))
+
+        def surplus(distance: FloatArray, /, *args: Any, **_: Any) -> FloatArray:
+            return np.asarray(self._tail(distance) - args[0])
+
         root = find_root(
-            lambda distance, mass: self._tail(distance) - mass,
-            (0.0, limit),
-            args=(tail,),
-            tolerances={"xatol": 1e-17 * limit, "fatol": 0.0},
+            surplus, (0.0, limit), args=(tail,), tolerances={"xatol": 1e-17 * limit, "fatol": 0.0}
         )
-        return self.loc + np.sign(q - 0.5) * np.where(tail == 0, np.pi, root.x)
+        return self.loc + np.copysign(np.where(tail == 0, np.pi, root.x), q - 0.5)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         angles = rng.vonmises(0, self.concentration, shape)
