@@ -8,7 +8,7 @@ from ._validation import FloatArray
 
 _BLOCK_ENTRIES = 2**15
 _MIN_BLOCK_POINTS = 512
-_LONG_POINT = 24
+_LONG_POINT = 12
 
 
 def block_slices(length: int, width: int) -> Iterator[slice]:
@@ -17,7 +17,10 @@ def block_slices(length: int, width: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, length, step))
 
 
-def centred_columns(points: FloatArray, centre: FloatArray) -> FloatArray:
-    """Points ``(N, D)`` less ``centre``, as the columns of a fresh ``(D, N)`` array."""
+def centred_columns(points: FloatArray, centres: FloatArray) -> FloatArray:
+    """Points ``(N, D)`` less each of ``centres`` ``(..., D)``, as fresh columns ``(..., D, N)``."""
     # NumPy is slow on short rows, so the layout puts a long axis innermost.
-    return np.subtract(points.T, centre[:, None], order="C" if len(centre) < _LONG_POINT else "K")
+    if points.shape[1] >= _LONG_POINT:
+        return np.subtract(points, centres[..., None, :], order="C").mT
+    columns = points.T if centres.ndim == 1 else np.ascontiguousarray(points.T)
+    return np.subtract(columns, centres[..., None], order="C")

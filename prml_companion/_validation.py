@@ -198,7 +198,8 @@ def scalar_data(name: str, data: ArrayLike, minimum: int = 1) -> FloatArray:
         if array.shape[1:] not in ((), (1,)):
             raise ValueError(f"{name} must have shape (N,), got {array.shape}")
         array = array.reshape(-1)
-    _require_observations(name, array, minimum)
+    require_size(name, len(array), minimum)
+    require_finite(name, array)
     return array
 
 
@@ -207,22 +208,29 @@ def vector_data(name: str, data: ArrayLike, dim: int | None = None, minimum: int
 
     A vector is one observation if ``dim`` is given and above 1, and N scalars otherwise.
     """
+    array = data_matrix(name, data, dim, minimum)
+    require_finite(name, array)
+    return array
+
+
+def data_matrix(name: str, data: ArrayLike, dim: int | None, minimum: int) -> FloatArray:
+    """``vector_data`` without the pass over the entries, for a caller that will notice a NaN."""
     array = float_array(name, data)
     shape = array.shape
     if array.ndim < 2:
         array = array.reshape((1, -1) if array.size and dim and dim > 1 else (-1, 1))
     if array.ndim > 2 or (len(array) and (not array.size or dim not in (None, array.shape[1]))):
         raise ValueError(f"{name} must have shape (N, {dim or 'D'}), got {shape}")
-    _require_observations(name, array, minimum)
+    require_size(name, len(array), minimum)
     return array
 
 
-def _require_observations(name: str, array: FloatArray, minimum: int) -> None:
-    if len(array) < minimum:
-        if not len(array):
+def require_size(name: str, size: int, minimum: int) -> None:
+    """Refuse a data set of fewer than ``minimum`` points."""
+    if size < minimum:
+        if not size:
             raise ValueError(f"{name} must not be empty")
-        raise ValueError(f"{name} must hold at least {minimum} points, got {len(array)}")
-    require_finite(name, array)
+        raise ValueError(f"{name} must hold at least {minimum} points, got {size}")
 
 
 def vector_points(name: str, value: ArrayLike, dim: int) -> FloatArray:

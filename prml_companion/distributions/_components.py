@@ -7,6 +7,7 @@ import numpy as np
 
 from .._special import LOG_2PI
 from .._validation import FloatArray
+from ..gaussian._distance import banded_squares, split_bands
 from ..gaussian._factor import Factor
 
 # Terms this far below the largest cannot change a sum, and subnormal numbers are slow.
@@ -18,12 +19,12 @@ _LOWEST = np.finfo(float).min
 class Components:
     """Weights ``(K,)``, means ``(K, D)`` and the factors of positive definite covariances.
 
-    The methods take points as columns ``(D, n)`` and run under the caller's ``errstate``.
+    Everything here runs under the caller's ``errstate``.
     """
 
     def __init__(self, weights: FloatArray, means: FloatArray, factors: Sequence[Factor]) -> None:
         self.means = means
-        self.whiteners = np.array([factor.whitener for factor in factors])
+        self._bands = split_bands(np.array([factor.whitener for factor in factors]))
         constant = means.shape[1] * LOG_2PI
         self._log_peaks = np.array(
             [
@@ -32,15 +33,9 @@ class Components:
             ]
         )
 
-    def deviations(self, columns: FloatArray) -> FloatArray:
-        """Each point less each mean, ``(K, D, n)``."""
-        return np.subtract(columns, self.means[:, :, None], order="C")
-
     def log_joint(self, deviations: FloatArray) -> FloatArray:
-        """ln p(k, x) of shape ``(K, n)``."""
-        one_dimensional = deviations.shape[1] == 1  # Where matmul is many times slower.
-        white = self.whiteners * deviations if one_dimensional else self.whiteners @ deviations
-        terms: FloatArray = np.einsum("kin,kin->kn", white, white)
+        """ln p(k, x) of shape ``(K, n)``, from each point less each mean, ``(K, D, n)``."""
+        terms = banded_squares(self._bands, deviations)
         terms *= -0.5
         terms += self._log_peaks
         return terms

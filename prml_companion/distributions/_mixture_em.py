@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._blocks import block_slices
+from .._blocks import block_slices, centred_columns
 from .._distribution import Convergence
 from .._validation import FloatArray
 from ..gaussian._factor import Factor, try_factorize
@@ -23,6 +23,9 @@ _PLAIN_ITERATIONS = 50
 _FLAT = 2.0**-43
 # How many variances a mean may move before moments about its old place lose too many digits.
 _LONG_MOVE = 100.0
+_MANY_DIMENSIONS = 24
+# A weight this far below a component's largest changes its moments by far less than rounding.
+_NO_SAY = 2.0**-100
 
 
 class MixtureConvergence(Convergence):
@@ -53,21 +56,21 @@ class _CollapseError(ArithmeticError):
 class _Run:
     """EM from one start. ``history[-1]`` is the log likelihood of ``current``."""
 
-    def __init__(self, columns: FloatArray, start: Parameters) -> None:
-        self._columns, self._size = columns, columns.shape[1]
+    def __init__(self, points: FloatArray, start: Parameters) -> None:
+        self._points, self._size = points, len(points)
         self._longest_leap = 4.0
         self.current = start
-        log_likelihood, self._next = _em_step(columns, start)
+        log_likelihood, self._next = _em_step(points, start)
         self.history = [log_likelihood]
 
     def advance(self, rule: StoppingRule) -> None:
         while not rule.finished(self.history, self._size):
             previous, self.current = self.current, self._next
-            log_likelihood, self._next = _em_step(self._columns, self.current)
+            log_likelihood, self._next = _em_step(self._points, self.current)
             self.history.append(log_likelihood)
             if len(self.history) > _PLAIN_ITERATIONS and len(self.history) % 3 == 0:
                 self._leap(previous)
-        if self.current.weights.min() * self._size < len(self._columns) + 0.5:
+        if self.current.weights.min() * self._size < self._points.shape[1] + 0.5:
             raise _CollapseError  # D points or fewer cannot hold a covariance open.
 
     def _leap(self, previous: Parameters) -> None:
@@ -83,8 +86,8 @@ class _Run:
             )
         )
         try:
-            landing = _em_step(self._columns, landing)[1]
-            gained = _em_step(self._columns, landing)[0] > self.history[-1]
+            landing = _em_step(self._points, landing)[1]
+            gained = _em_step(self._points, landing)[0] > self.history[-1]
         except _CollapseError:
             gained = False
         if gained:
@@ -96,13 +99,12 @@ def fit_mixture(
     points: FloatArray, starts: list[Parameters | None], rule: StoppingRule
 ) -> tuple[Parameters, MixtureConvergence]:
     """The best maximum reached from the starts, of which ``None`` is one that already failed."""
-    columns = np.ascontiguousarray(points.T)
     ranking = StoppingRule(max(rule.tol, _RANKING_TOL), rule.max_iter)
     runs = []
     with np.errstate(all="ignore"):  # Whatever is not finite shows up as a collapse.
         for start in filter(None, starts):
             try:
-                run = _Run(columns, start)
+                run = _Run(points, start)
                 run.advance(ranking if len(starts) > 1 else rule)
             except _CollapseError:
                 continue
@@ -139,41 +141,52 @@ def _factors(parameters: Parameters) -> list[Factor]:
     return factors
 
 
-def _em_step(columns: FloatArray, parameters: Parameters) -> tuple[float, Parameters]:
+def _em_step(points: FloatArray, parameters: Parameters) -> tuple[float, Parameters]:
     """The log likelihood of the parameters, and the next ones."""
     components = Components(parameters.weights, parameters.means, _factors(parameters))
-    log_likelihood, updated = _sweep(columns, components, None)
+    log_likelihood, updated = _sweep(points, components, None)
     if not math.isfinite(log_likelihood):
         raise _CollapseError
     moves = (updated.means - parameters.means) ** 2
     if (moves > _LONG_MOVE * updated.covs.diagonal(axis1=1, axis2=2)).any():
-        return _sweep(columns, components, updated.means)
+        return _sweep(points, components, updated.means)
     return log_likelihood, updated
 
 
 def _sweep(
-    columns: FloatArray, components: Components, centres: FloatArray | None
+    points: FloatArray, components: Components, centres: FloatArray | None
 ) -> tuple[float, Parameters]:
     """The E and M steps in one pass, with moments about ``centres`` or else the old means."""
     count, dim = components.means.shape
     sizes, sums = np.zeros(count), np.zeros((count, dim, 1))
     squares = np.zeros((count, dim, dim))
     log_likelihood = 0.0
-    for block in block_slices(columns.shape[1], count * dim):
-        deviations = components.deviations(columns[:, block])
+    for block in block_slices(len(points), count * dim):
+        deviations = centred_columns(points[block], components.means)
         responsibilities = components.log_joint(deviations)
         totals, log_densities = exponentiate(responsibilities)
         responsibilities /= totals
         if centres is not None:
-            deviations = columns[:, block] - centres[:, :, None]
+            deviations = centred_columns(points[block], centres)
         log_likelihood += float(log_densities.sum())
         sizes += responsibilities.sum(axis=1)
         sums += deviations @ responsibilities[:, :, None]
-        squares += (deviations * responsibilities[:, None]) @ deviations.mT
+        squares += _weighted_squares(deviations, responsibilities)
     shifts = sums / sizes[:, None, None]
     covs = (squares + squares.mT) / (2 * sizes[:, None, None]) - shifts * shifts.mT
     means = (components.means if centres is None else centres) + shifts[:, :, 0]
     return log_likelihood, Parameters(sizes / sizes.sum(), means, covs)
+
+
+def _weighted_squares(deviations: FloatArray, weights: FloatArray) -> FloatArray:
+    """Each component's weighted sum of outer products. It overwrites ``deviations``."""
+    deviations *= np.sqrt(weights)[:, None]
+    if deviations.shape[1] < _MANY_DIMENSIONS:
+        return deviations @ deviations.mT
+    # In many dimensions a point has a say in few components, and skipping it elsewhere pays.
+    counted = weights > _NO_SAY * weights.max(axis=1, keepdims=True)
+    kept = (d if c.mean() > 0.6 else d.T[c].T for d, c in zip(deviations, counted, strict=True))
+    return np.array([columns @ columns.T for columns in kept])
 
 
 def _lengths(at: Parameters, *changes: list[FloatArray]) -> list[float]:

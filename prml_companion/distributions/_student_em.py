@@ -62,8 +62,8 @@ def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> St
         raise ValueError("data must span a range whose square does not overflow") from None
     if state is None:
         raise ValueError(
-            "data must not have so many points that coincide, or that lie on one line or plane: "
-            "the scale collapses onto them and the likelihood has no maximum"
+            "data must not have so large a share of points that (nearly) coincide or lie on one "
+            "line or plane: the scale collapses onto them and the likelihood has no maximum"
             + ("; a fixed, larger dof may have one" if len(history) > 1 else "")
         )
     scatter = Factor(unit[:, None] * state.scatter.array, state.scatter.pivots)
@@ -88,23 +88,20 @@ def _maximize(
     # The Gaussian limit is a local maximum if the data's kurtosis is at most its own.
     if gaussian and gaussian.distances @ gaussian.distances > size * dim * (dim + 2):
         gaussian = None
-    distances = np.einsum("in,in->n", columns, columns)
-    first = _evaluate(np.zeros(dim), Factor(np.eye(dim)), dof or _FIRST_DOF, distances)
-    history = [size * first.mean_log_density]
-    state: _State | None = first
-    while state and not rule.finished(history, size):
-        state = _m_step(columns, (state.dof + dim) / (state.dof + state.distances), state.dof)
-        if state:
-            state = _climb_tails(state) if dof is None else state
-            history.append(size * state.mean_log_density)
-            if gaussian and state.dof > _NEARLY_GAUSSIAN_DOF * dim:
-                break
-    converged = rule.converged(history, size)
-    if gaussian and state is None:  # The only maximum found; the climb to a collapse is dropped.
-        return gaussian, [size * gaussian.mean_log_density], True
-    if gaussian and state and gaussian.mean_log_density >= state.mean_log_density:
+    state = _evaluate(np.zeros(dim), Factor(np.eye(dim)), dof or _FIRST_DOF, _squares(columns))
+    history = [size * state.mean_log_density]
+    while not rule.finished(history, size):
+        stepped = _m_step(columns, (state.dof + dim) / (state.dof + state.distances), state.dof)
+        if stepped is None:
+            # After a collapse, the Gaussian limit is the only maximum that may remain.
+            return gaussian, [size * gaussian.mean_log_density] if gaussian else history, True
+        state = stepped = _climb_tails(stepped) if dof is None else stepped
+        history.append(size * state.mean_log_density)
+        if gaussian and state.dof > _NEARLY_GAUSSIAN_DOF * dim:
+            break
+    if gaussian and gaussian.mean_log_density >= state.mean_log_density:
         return gaussian, [*history[:-1], size * gaussian.mean_log_density], True
-    return state, history, converged
+    return state, history, rule.converged(history, size)
 
 
 def _m_step(columns: FloatArray, weights: FloatArray, dof: float) -> _State | None:
@@ -114,8 +111,13 @@ def _m_step(columns: FloatArray, weights: FloatArray, dof: float) -> _State | No
     scatter = try_factorize((centred * weights) @ centred.T)
     if scatter is None or scatter.singular or scatter.triangle.diagonal().min() < _COLLAPSED:
         return None
-    white = np.dot(scatter.whitener, centred)
-    return _evaluate(loc, scatter, dof, np.einsum("in,in->n", white, white))
+    centred = np.dot(scatter.whitener, centred)
+    return _evaluate(loc, scatter, dof, _squares(centred))
+
+
+def _squares(columns: FloatArray) -> FloatArray:
+    squares: FloatArray = np.einsum("in,in->n", columns, columns)
+    return squares
 
 
 def _evaluate(loc: FloatArray, scatter: Factor, dof: float, distances: FloatArray) -> _State:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .. import _validation as validate
-from .._blocks import block_slices
+from .._blocks import block_slices, centred_columns
 from .._distribution import Distribution, Values
 from .._frozen import read_only
 from .._validation import FloatArray, Seed
@@ -172,7 +172,7 @@ class GaussianMixture(Distribution):
             # its responsibility.
             points = peaks[climbing]
             shares = self.responsibilities(points)
-            pulls = precisions @ -self._stack.deviations(points.T)
+            pulls = precisions @ -centred_columns(points, self.means)
             gradients = np.einsum("nk,kin->ni", shares, pulls)
             curvatures = np.tensordot(shares, precisions, 1)
             steps = np.linalg.solve(curvatures, gradients[:, :, None])[:, :, 0]
@@ -263,7 +263,7 @@ class GaussianMixture(Distribution):
     def _log_joints(self, points: FloatArray) -> Iterator[tuple[slice, FloatArray]]:
         stack = self._stack
         for block in block_slices(len(points), self.means.size):
-            yield block, stack.log_joint(stack.deviations(np.ascontiguousarray(points[block].T)))
+            yield block, stack.log_joint(centred_columns(points[block], self.means))
 
 
 def _component_count(n_components: int | None, initial: GaussianMixture | None) -> int:

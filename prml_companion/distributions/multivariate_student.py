@@ -133,7 +133,7 @@ class MultivariateStudentT(Distribution):
             >>> print(f"{MultivariateStudentT([0, 0], np.eye(2), 3).logpdf([1e200, 0]):.2f}")
             -2301.68
         """
-        dim, dof, whitener = len(self.loc), self.dof, self._precision.root.T
+        dim, dof, whitener = len(self.loc), self.dof, self._whitener
         points = validate.vector_points("x", x, dim)
         if dof == math.inf:
             return self._log_peak - 0.5 * squared_distance(points, self.loc, whitener)
@@ -188,6 +188,10 @@ class MultivariateStudentT(Distribution):
                 draws *= np.sqrt(self.dof / rng.chisquare(self.dof, (size, 1)))
         draws += self.loc
         return draws.reshape(*shape, self.dim)
+
+    @cached_property
+    def _whitener(self) -> FloatArray:
+        return np.asfortranarray(self._precision.root.T)
 
     @cached_property
     def _log_peak(self) -> float:

@@ -214,9 +214,9 @@ class Wishart(Distribution):
         """Cholesky factors of draws with unit scale (Bartlett's decomposition)."""
         dim = self.dim
         triangles = np.zeros((size, dim, dim))
-        for i in range(dim):
-            triangles[:, i, :i] = rng.standard_normal((size, i))
-            triangles[:, i, i] = np.sqrt(rng.chisquare(self.dof - i, size))
+        triangles[:, np.tri(dim, k=-1, dtype=bool)] = rng.standard_normal((size, math.comb(dim, 2)))
+        diagonals = triangles.reshape(size, dim * dim)[:, :: dim + 1]
+        np.sqrt(rng.chisquare(self.dof - np.arange(dim), (size, dim)), out=diagonals)
         return triangles
 
     @property

@@ -5,15 +5,34 @@ import numpy as np
 from .._validation import FloatArray
 from ._factor import Root
 
+# Past this ratio of spreads, a strong signal would round away a weak one that shares its columns.
+_STRONG_SIGNAL = 100.0
+# An exact sensor ranks as if its noise were this share of its signal.
+_EXACT = 2.0**-400
+
 
 def joint_root(prior: Root, matrix: FloatArray, noise: Root) -> Root:
     """The root of x stacked over z, where x is ``matrix @ z`` plus noise."""
+    priorities = _signal_to_noise(prior, matrix, noise)
+    if priorities is not None:
+        prior = prior.graded(priorities[len(matrix) :])
     observed = prior.mapped(matrix).plus(noise)
     size, shared = len(matrix), prior.array.shape[1]
     array, magnitudes = np.zeros((2, size + len(prior.array), observed.array.shape[1]))
     array[:size], array[size:, :shared] = observed.array, prior.array
     magnitudes[:size], magnitudes[size:, :shared] = observed.magnitudes, prior.magnitudes
-    return Root(array, magnitudes)
+    return Root(array, magnitudes, priorities)
+
+
+def _signal_to_noise(prior: Root, matrix: FloatArray, noise: Root) -> FloatArray | None:
+    """The strongest signal in each entry of x and from each entry of z, if any is strong."""
+    signals = np.abs(matrix) * np.abs(prior.array).max(axis=1, initial=0)
+    strongest, floors = signals.max(axis=1), np.abs(noise.array).max(axis=1, initial=0)
+    if not np.count_nonzero(strongest > _STRONG_SIGNAL * floors):
+        return None
+    floors = np.maximum(floors, _EXACT * strongest)
+    ratios = signals / np.where(floors > 0, floors, 1.0)[:, None]
+    return np.concatenate((ratios.max(axis=1, initial=1), ratios.max(axis=0, initial=_EXACT)))
 
 
 class Reversal:

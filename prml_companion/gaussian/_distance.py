@@ -1,6 +1,8 @@
 """Squared Mahalanobis distances, for the densities that are built on them."""
 
 import math
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 from scipy.linalg import blas
@@ -9,7 +11,8 @@ from .._blocks import block_slices, centred_columns
 from .._distribution import Values
 from .._validation import FloatArray
 
-_BAND_ROWS = 32
+_BAND_ROWS = 24
+_MAX_BANDS = 8
 
 
 def squared_distance(points: FloatArray, centre: FloatArray, whitener: FloatArray) -> Values:
@@ -26,14 +29,11 @@ def squared_distance(points: FloatArray, centre: FloatArray, whitener: FloatArra
 
 def squared_distances(points: FloatArray, centre: FloatArray, whitener: FloatArray) -> FloatArray:
     """The same for points ``(N, D)``. Only a point that holds a NaN gives NaN."""
-    distances = np.zeros(len(points))
-    bands = _bands(whitener)
+    distances = np.empty(len(points))
+    bands = split_bands(whitener)
     with np.errstate(over="ignore", invalid="ignore"):
         for block in block_slices(*points.shape):
-            columns = centred_columns(points[block], centre)
-            for band, used in bands:
-                white = band @ columns[used] if band.size > 1 else band * columns[used]
-                distances[block] += np.einsum("in,in->n", white, white)
+            distances[block] = banded_squares(bands, centred_columns(points[block], centre))
         if math.isnan(distances.sum()):
             lost = np.flatnonzero(np.isnan(distances))
             distances[lost[~np.isnan(points[lost]).any(axis=1)]] = np.inf
@@ -51,13 +51,24 @@ def log_squared_distances(
     return logs
 
 
-def _bands(whitener: FloatArray) -> list[tuple[FloatArray, slice]]:
-    """Bands of rows without their empty columns, which halves the work on a triangle."""
-    if len(whitener) <= _BAND_ROWS:
+def split_bands(whitener: FloatArray) -> list[tuple[FloatArray, slice]]:
+    """Bands of rows of ``(..., D, D)`` without their empty columns: half the work on a triangle."""
+    dim = whitener.shape[-1]
+    if dim <= _BAND_ROWS:
         return [(whitener, slice(None))]
+    rows = _BAND_ROWS * math.ceil(dim / (_BAND_ROWS * _MAX_BANDS))
     bands = []
-    for band in np.array_split(whitener, min(math.ceil(len(whitener) / _BAND_ROWS), 8)):
-        filled = np.flatnonzero(band.any(axis=0))
+    for start in range(0, dim, rows):
+        band = whitener[..., start : start + rows, :]
+        filled = np.flatnonzero(band.reshape(-1, dim).any(axis=0))
         used = slice(filled[0], filled[-1] + 1)
-        bands.append((band[:, used], used))
+        bands.append((band[..., used], used))
     return bands
+
+
+def banded_squares(bands: list[tuple[FloatArray, slice]], columns: FloatArray) -> FloatArray:
+    """The squared lengths ``(..., n)`` of whitened columns ``(..., D, n)``."""
+    multiply = np.matmul if columns.shape[-2] > 1 else np.multiply  # matmul is slow on one row.
+    whites = (multiply(band, columns[..., used, :]) for band, used in bands)
+    squares: FloatArray = reduce(iadd, (np.einsum("...in,...in->...n", w, w) for w in whites))
+    return squares

@@ -26,12 +26,21 @@ _MAX_MAGNITUDE = 128.0
 class Root:
     """A matrix ``(D, k)`` whose product with its transpose is a covariance.
 
-    ``magnitudes`` holds, entry by entry, the size of the terms that went into ``array``.
+    ``magnitudes`` holds, entry by entry, the size of the terms that went into ``array``. Rows
+    with higher ``priorities`` are preferred as pivots.
     """
 
-    def __init__(self, array: FloatArray, magnitudes: FloatArray | None = None) -> None:
+    priorities: FloatArray | None = None
+
+    def __init__(
+        self,
+        array: FloatArray,
+        magnitudes: FloatArray | None = None,
+        priorities: FloatArray | None = None,
+    ) -> None:
         self.array = array
         self._magnitudes = magnitudes
+        self.priorities = priorities
 
     @property
     def magnitudes(self) -> FloatArray:
@@ -43,7 +52,8 @@ class Root:
 
     def rows(self, positions: IndexArray) -> "Root":
         """The root of some of the variables."""
-        return Root(self.array[positions], self.magnitudes[positions])
+        priorities = None if self.priorities is None else self.priorities[positions]
+        return Root(self.array[positions], self.magnitudes[positions], priorities)
 
     def mapped(self, matrix: FloatArray) -> "Root":
         """The root of ``matrix @ x``."""
@@ -59,6 +69,11 @@ class Root:
     def triangular(self) -> "Factor":
         """The same covariance from as few columns as its rank."""
         return Factor(*_triangularize(self, len(self.array)))
+
+    def graded(self, priorities: FloatArray) -> "Factor":
+        """The same covariance, with the variables of high priority confined to few columns."""
+        ranked = Root(self.array, self._magnitudes, priorities)
+        return Factor(*_pivoted_reflections(ranked, len(self.array)))
 
     def split(self, leading: int) -> tuple["Factor", FloatArray, "Factor"]:
         """Write the first ``leading`` variables as ``A u`` and the rest as ``B u + C v``.
@@ -196,22 +211,21 @@ def _triangularize(
 ) -> tuple[FloatArray, IndexArray | None, FloatArray | None]:
     """The arguments of a ``Factor`` whose first pivots come from the first ``leading`` rows."""
     size, columns = root.array.shape
-    magnitudes = root.magnitudes
     if columns >= size:
         packed = lapack.dgeqrf(root.array.T, lwork=64 * size)[0]
         diagonal = packed.diagonal()
-        if (np.abs(diagonal) > _SAFE_PIVOT * magnitudes.max(axis=1)).all():
+        if (np.abs(diagonal) > _SAFE_PIVOT * root.magnitudes.max(axis=1)).all():
             return np.tril(packed[:size].T * np.sign(diagonal)), None, None
-    return _pivoted_reflections(root.array, magnitudes, leading)
+    return _pivoted_reflections(root, leading)
 
 
-def _pivoted_reflections(
-    array: FloatArray, magnitudes: FloatArray, leading: int
-) -> tuple[FloatArray, IndexArray, FloatArray]:
+def _pivoted_reflections(root: Root, leading: int) -> tuple[FloatArray, IndexArray, FloatArray]:
     """Householder steps with row and column pivoting, tracking the rounding in every entry.
 
     Column pivoting keeps a small noise from being absorbed by a wide prior in the same row.
     """
+    array, magnitudes = root.array, root.magnitudes
+    priorities = np.ones(len(array)) if root.priorities is None else root.priorities
     scale = np.ldexp(1.0, np.frexp(magnitudes.max(axis=1, keepdims=True, initial=0))[1])
     work, squared_magnitudes = array / scale, (magnitudes / scale) ** 2
     pivots: list[int] = []
@@ -220,7 +234,8 @@ def _pivoted_reflections(
             rest, history = work[:, len(pivots) :], squared_magnitudes[:, len(pivots) :]
             cancelled = rest * rest < _CANCELLED**2 * history
             rest[cancelled] = history[cancelled] = 0
-            row, column = divmod(int(np.abs(rest[start:stop]).argmax()), rest.shape[1])
+            merits = np.abs(rest[start:stop]) * priorities[start:stop, None]
+            row, column = divmod(int(merits.argmax()), rest.shape[1])
             row += start
             if rest[row, column] == 0:
                 break
@@ -252,3 +267,5 @@ def _reflect(work: FloatArray, squared_magnitudes: FloatArray, row: int) -> None
     squared_magnitudes += squares * (
         (squared_magnitudes @ squares)[:, None] - 2 * squared_magnitudes
     )
+    # The error in the pivot row tilts the reflection, and so reaches every row that leans on it.
+    squared_magnitudes[:, 1:] += (work[:, :1] / norm) ** 2 * np.abs(squared_magnitudes[row, 1:])

@@ -67,7 +67,8 @@ class LinearGaussian(Frozen):
             Gaussian(mean=[2], cov=[[13]])
         """
         mean = self._expected(prior)
-        return Gaussian._of(mean, prior._factor.mapped(self.matrix).plus(self._noise).triangular())
+        root = joint_root(prior._factor, self.matrix, self._noise)
+        return Gaussian._of(mean, root.rows(np.arange(len(mean))).triangular())
 
     def reverse(self, prior: Gaussian) -> "LinearGaussian":
         r"""The conditional of z given x, for every x at once (PRML 2.116; Lemma B).

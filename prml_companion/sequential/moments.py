@@ -1,7 +1,8 @@
 """A mean and a covariance that grow with the data and can be merged."""
 
+import math
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +12,14 @@ from .._blocks import block_slices, centred_columns
 from .._frozen import Frozen
 from .._validation import FloatArray
 
+_FEW_POINTS = 4096
+_STRIDE = 61
+
 
 class Moments(NamedTuple):
     """The centred sufficient statistics of at least one point.
 
-    The mean is ``origin + shift``, with one of the points as origin. Kept apart, the two hold
+    The mean is ``origin + shift``, with an origin among the points. Kept apart, the two hold
     the digits that a large offset would round away.
     """
 
@@ -31,11 +35,6 @@ class Moments(NamedTuple):
     def offset_from(self, point: FloatArray | float) -> FloatArray:
         """The mean less ``point``."""
         return (self.origin - point) + self.shift
-
-    def scatter_about(self, point: FloatArray | float, weight: float | None = None) -> FloatArray:
-        """The scatter plus ``weight`` times the squared offset; by default, that about a point."""
-        offset = self.offset_from(point)
-        return self.scatter + (self.size if weight is None else weight) * (offset[:, None] * offset)
 
     def merge(self, other: "Moments") -> "Moments":
         size = self.size + other.size
@@ -73,12 +72,13 @@ class RunningMoments(Frozen):
 
     _moments: Moments | None
     _dim: int | None  # None for scalars, and while nothing is known.
+    _repr_fields = ("count", "mean", "cov")
 
     def __init__(self, data: ArrayLike = (), *, dim: int | None = None) -> None:
         array = validate.float_array("data", data)
         if dim is not None:
             dim = validate.count("dim", dim, minimum=1)
-        points = validate.vector_data("data", array, dim, minimum=0)
+        points = validate.data_matrix("data", array, dim, minimum=0)
         if dim is None and array.ndim == 2:
             dim = points.shape[1]
         self._set(_moments=_measure(points) if len(points) else None, _dim=dim)
@@ -136,8 +136,6 @@ class RunningMoments(Frozen):
     def __repr__(self) -> str:
         return super().__repr__() if self._moments else f"RunningMoments(dim={self._dim})"
 
-    _repr_fields = ("count", "mean", "cov")
-
     @property
     def _width(self) -> int | None:
         return len(self._moments.origin) if self._moments else self._dim
@@ -146,11 +144,8 @@ class RunningMoments(Frozen):
         return array if self._dim else array.item()
 
     def _at_least(self, minimum: int) -> Moments:
-        if self._moments is None:
-            raise ValueError("data must not be empty")
-        if self.count < minimum:
-            raise ValueError(f"data must hold at least {minimum} points, got {self.count}")
-        return self._moments
+        validate.require_size("data", self.count, minimum)
+        return cast(Moments, self._moments)
 
     def _joined(self, other: "RunningMoments", dim: int | None) -> "RunningMoments":
         parts = [part for part in (self._moments, other._moments) if part]
@@ -164,7 +159,7 @@ def summarize(
 ) -> Moments:
     """The statistics of the argument ``data``, be it points or a summary of them."""
     if not isinstance(data, RunningMoments):
-        return _measure(validate.vector_data("data", data, dim, minimum))
+        return _measure(validate.data_matrix("data", data, dim, minimum))
     moments = data._at_least(minimum)
     if dim not in (None, len(moments.origin)):
         raise ValueError(f"data must have dimension {dim}, got {len(moments.origin)}")
@@ -172,17 +167,29 @@ def summarize(
 
 
 def _measure(points: FloatArray) -> Moments:
-    origin = points[0].copy()
-    try:
-        with np.errstate(over="raise", invalid="raise"):
-            blocks = (_measure_block(points[rows], origin) for rows in block_slices(*points.shape))
-            return reduce(Moments.merge, blocks)
-    except FloatingPointError:
-        raise ValueError("data must be rescaled: its sum of squares overflows") from None
+    moments = _accumulate(points)
+    if not math.isfinite(sum(moments.scatter.diagonal().tolist())):
+        validate.require_finite("data", points)
+        raise ValueError("data must be rescaled: its sum of squares overflows")
+    return moments
 
 
-def _measure_block(points: FloatArray, origin: FloatArray) -> Moments:
-    columns = centred_columns(points, origin)
-    shift = np.add.reduce(columns, 1) / len(points)
-    columns -= shift[:, None]
-    return Moments(len(points), origin, shift, columns @ columns.T)
+@np.errstate(over="ignore", invalid="ignore")
+def _accumulate(points: FloatArray) -> Moments:
+    size, dim = points.shape
+    if size <= _FEW_POINTS:
+        origin = points[0].copy()
+        columns = centred_columns(points, origin)
+        shift = np.add.reduce(columns, 1) / size
+        columns -= shift[:, None]
+        return Moments(size, origin, shift, np.dot(columns, columns.T))
+    # One pass about a subsample's mean. Squares about it exceed the scatter by a factor of at most
+    # the stride plus one, and usually by next to nothing, so the subtraction is safe.
+    origin = _accumulate(points[::_STRIDE]).mean
+    sums, squares = np.zeros(dim), np.zeros((dim, dim))
+    for block in block_slices(size, dim):
+        columns = centred_columns(points[block], origin)
+        sums += np.einsum("in->i", columns)
+        squares += np.dot(columns, columns.T)
+    shift = sums / size
+    return Moments(size, origin, shift, squares - size * (shift[:, None] * shift))

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from prml_companion import Gaussian, LinearGaussian
-from tests.gaussian.exact import error, posterior, random_cov
+from tests.gaussian.exact import error, exact, mp, posterior, random_cov
 
 
 def random_problem(rng, hidden, observed):
@@ -47,6 +47,25 @@ def test_posterior_under_a_wide_prior_in_mixed_units(seed, hidden, observed, wid
     assert error(link.posterior(prior, x), *expected) < 1e-11
     assert error(link.reverse(prior)(x), *expected) < 1e-11
     assert error(link.joint(prior).condition(hidden + np.arange(observed), x), *expected) < 1e-11
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_vague_and_firm_beliefs_meet_fine_and_coarse_sensors(seed):
+    rng = np.random.default_rng(seed)
+    hidden, observed = rng.integers(1, 6, 2)
+    prior = Gaussian(
+        np.zeros(hidden), random_cov(rng, hidden, 10.0 ** rng.integers(-3, 12, hidden))
+    )
+    noise = random_cov(rng, observed, 10.0 ** rng.integers(-4, 3, observed))
+    matrix = rng.standard_normal((observed, hidden)) * (rng.random((observed, hidden)) < 0.7)
+    link = LinearGaussian(matrix, noise)
+    x = link(1e-3 * rng.standard_normal(hidden)).sample(rng=rng)
+    assert (
+        error(link.posterior(prior, x), *posterior(prior.mean, prior.cov, matrix, noise, x)) < 1e-11
+    )
+    cov = exact(matrix) * exact(prior.cov) * exact(matrix).T + exact(noise)
+    expected = -(mp.log(mp.det(2 * mp.pi * cov)) + (exact(x).T * cov**-1 * exact(x))[0]) / 2
+    assert_allclose(link.marginal(prior).logpdf(x), float(expected), rtol=1e-11)
 
 
 def test_a_distant_prior_mean_costs_no_digits():
