@@ -23,8 +23,6 @@ NEWTON_STEPS = 200
 # A gap ln(mean) - mean(ln) below this share of its terms has lost too many digits by subtraction.
 TIGHT = 3e-4
 
-ALL_EQUAL = "data must not all be equal: the likelihood has no maximum"
-
 
 class Summary(NamedTuple):
     """A sample's size, its mean as ``centre + residual``, and its sum of squares about the mean."""
@@ -113,7 +111,7 @@ def tight_log_gap(x: FloatArray, mean: float, complement: bool = False) -> float
 def require_spread(x: FloatArray) -> None:
     """Refuse observations that are all the same."""
     if (x == x[0]).all():
-        raise ValueError(ALL_EQUAL)
+        raise ValueError("data must not all be equal: the likelihood has no maximum")
 
 
 def gamma_shape(gap: float) -> float:

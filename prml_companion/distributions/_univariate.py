@@ -13,6 +13,7 @@ from .._distribution import Distribution, Values
 from .._validation import FloatArray
 from ._blocks import map_blocks
 from ._counts import nearest_counts
+from ._quantiles import least_reaching
 
 _NUMBERS = (float, int, np.integer)
 
@@ -116,13 +117,9 @@ class Successes(Univariate):
         least, most = self._support
         if most - least < len(q):
             counts = least + np.searchsorted(self._cdf(np.arange(least, most, dtype=float)), q)
-            return np.where(q == 1, float(most), counts)
-        below, reached = np.full_like(q, least - 1), np.full_like(q, most)
-        for _ in range((most - least).bit_length()):
-            middle = below + np.ceil(0.5 * (reached - below))
-            enough = (self._cdf(middle) >= q) & (q < 1)
-            below, reached = np.where(enough, below, middle), np.where(enough, middle, reached)
-        return reached
+        else:
+            counts = least_reaching(lambda k: self._cdf(k.astype(float)), q, least, most)
+        return np.where(q == 1, float(most), counts)
 
     @property
     def _support(self) -> tuple[int, int]:

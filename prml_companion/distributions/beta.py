@@ -24,7 +24,9 @@ from ._estimation import (
     unscanned_data,
 )
 from ._forms import constant_log_h, statistics
+from ._quantiles import verified
 from ._rounding import quotient
+from ._shapes import shape_parameter
 from ._univariate import Univariate
 from .beta_binomial import BetaBinomial
 from .dirichlet import Dirichlet, log_g
@@ -54,7 +56,7 @@ class Beta(Univariate):
     b: float
 
     def __init__(self, a: float, b: float) -> None:
-        self._set(a=validate.positive("a", a), b=validate.positive("b", b))
+        self._set(a=shape_parameter("a", a), b=shape_parameter("b", b))
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
@@ -152,7 +154,7 @@ class Beta(Univariate):
         return special.betainc(self.a, self.b, np.clip(x, 0, 1))
 
     def _ppf(self, q: FloatArray) -> FloatArray:
-        return special.betaincinv(self.a, self.b, q)
+        return verified(self._cdf, q, special.betaincinv(self.a, self.b, q))
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         return rng.beta(self.a, self.b, shape)[()]

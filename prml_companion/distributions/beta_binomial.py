@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .. import _validation as validate
 from .._validation import FloatArray
 from ._counts import trial_count
+from ._shapes import shape_parameter
 from ._univariate import Successes
 from .dirichlet_multinomial import DirichletMultinomial
 
@@ -39,7 +39,7 @@ class BetaBinomial(Successes):
     _pair: DirichletMultinomial
 
     def __init__(self, n: int, a: float, b: float) -> None:
-        n, a, b = trial_count("n", n), validate.positive("a", a), validate.positive("b", b)
+        n, a, b = trial_count("n", n), shape_parameter("a", a), shape_parameter("b", b)
         self._set(n=n, a=a, b=b, _pair=DirichletMultinomial(n, [a, b]))
 
     @property

@@ -25,7 +25,8 @@ from ._divergence import dirichlet_divergence
 from ._estimation import TIGHT, dirichlet_shapes, require_spread, tight_log_gap
 from ._forms import constant_log_h
 from ._rounding import quotient
-from .dirichlet_multinomial import DirichletMultinomial, concentrations
+from ._shapes import concentrations
+from .dirichlet_multinomial import DirichletMultinomial
 from .multinomial import category_covariance, category_variances
 
 # Measured from the mean, the log density has rounding errors of sqrt(alpha_0) units.
@@ -60,7 +61,7 @@ class Dirichlet(Distribution):
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
         """Maximum likelihood from two or more rows ``(N, K)`` of positive numbers that sum to 1."""
-        rows = validate.vector_data("data", data, minimum=2)
+        rows = validate.vector_data("data", _in_double_precision(data), minimum=2)
         size, categories = rows.shape
         if categories < 2:
             raise ValueError(f"data must have shape (N, K) with K >= 2, got {np.shape(data)}")
@@ -109,7 +110,7 @@ class Dirichlet(Distribution):
     def logpdf(self, x: ArrayLike) -> Values:
         """The log density at points ``(..., K)``; ``-inf`` off the simplex."""
         size = self.alpha.size
-        points = validate.vector_points("x", x, size)
+        points = validate.vector_points("x", _in_double_precision(x), size)
         if points.ndim == 1 and size <= FEW:
             point = points.tolist()
             if abs(sum(point) - 1) <= ROUNDING_SLACK and min(point) > 1e-150:
@@ -246,7 +247,22 @@ class Dirichlet(Distribution):
         return np.where((terms == -np.inf).any(axis=0), -np.inf, terms.sum(axis=0))
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> FloatArray:
-        return rng.dirichlet(self.alpha, shape)
+        if self.alpha.max() >= 0.1:
+            return rng.dirichlet(self.alpha, shape)
+        # Here NumPy breaks a stick, which rounds small entries to 0. Use logs of gamma draws.
+        full = (*shape, self.alpha.size)
+        logs = np.log(rng.standard_gamma(self.alpha + 1, full))
+        logs -= rng.standard_exponential(full) / self.alpha
+        return special.softmax(logs, axis=-1)
+
+
+def _in_double_precision(x: ArrayLike) -> ArrayLike:
+    """Move single-precision points that sum to 1 within their own rounding onto the simplex."""
+    if not isinstance(x, np.ndarray) or x.dtype.char != "f" or not x.ndim:
+        return x
+    totals = x.sum(axis=-1, keepdims=True, dtype=np.float64)
+    moved: FloatArray = x / np.where(np.abs(totals - 1) < 1e-6, totals, 1.0)
+    return moved
 
 
 def _log_entries(size: int, x: ArrayLike) -> FloatArray:

@@ -13,17 +13,8 @@ from .._special import deviances, log_gamma_peak, log_gamma_peaks
 from .._validation import FloatArray
 from ._counts import log_multinomial, log_probability_of_counts, trial_count
 from ._rounding import product_error, quotient
+from ._shapes import concentrations
 from .multinomial import category_covariance, category_variances
-
-
-def concentrations(alpha: ArrayLike) -> FloatArray:
-    """The parameter of a Dirichlet distribution."""
-    array = validate.vector("alpha", alpha)
-    if array.size < 2:
-        raise ValueError(f"alpha must have at least 2 entries, got {array.size}")
-    if np.count_nonzero(array <= 0):
-        raise ValueError(f"alpha must be positive, got {array.min()}")
-    return array
 
 
 class DirichletMultinomial(Distribution):

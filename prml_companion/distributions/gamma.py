@@ -19,6 +19,7 @@ from .._special import (
     log1p_ratio,
     log_gamma_peak,
     log_gamma_ratio,
+    polynomial,
 )
 from .._validation import FloatArray
 from ._divergence import exact_deviance, shape_divergence
@@ -33,9 +34,20 @@ from ._estimation import (
     unscanned_data,
 )
 from ._forms import constant_log_h, statistics
+from ._quantiles import verified
 from ._rounding import quotient
+from ._shapes import shape_parameter
 from ._univariate import Univariate
 from .student import StudentT
+
+# SciPy's incomplete gamma function loses its lower tail at large shapes: at 1e9 it is out by a
+# factor of 3. From here on we use Temme's expansion (DLMF 8.12.8), whose coefficients follow.
+_LARGE_SHAPE = 1e5
+_TEMME = (
+    (-1 / 3, 1 / 12, -2 / 135, 1 / 864, 1 / 2835, -139 / 777600, 1 / 25515, -571 / 261273600),
+    (-1 / 540, -1 / 288, 1 / 378, -77 / 77760, 1 / 4860),
+    (25 / 6048, -139 / 51840),
+)
 
 
 class Gamma(Univariate):
@@ -58,7 +70,7 @@ class Gamma(Univariate):
     rate: float
 
     def __init__(self, shape: float, rate: float) -> None:
-        self._set(shape=validate.positive("shape", shape), rate=validate.positive("rate", rate))
+        self._set(shape=shape_parameter("shape", shape), rate=validate.positive("rate", rate))
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
@@ -143,18 +155,30 @@ class Gamma(Univariate):
         shape, rate = self.shape, self.rate
         if shape <= MODERATE_SHAPE:
             return (shape - 1) * np.log(x) - rate * x + self._log_normalizer
-        mean, error, constant = self._centre
-        return constant - np.log(x) - deviances(shape, rate * x, rate * ((mean - x) + error))
+        return self._centre[2] - np.log(x) - self._misfit(x)
+
+    def _misfit(self, x: FloatArray) -> FloatArray:
+        mean, error, _ = self._centre
+        return deviances(self.shape, self.rate * x, self.rate * ((mean - x) + error))
 
     def _logpdf_at_extremes(self, x: FloatArray) -> FloatArray:
         values = special.xlogy(self.shape - 1, x) - self.rate * x + self._log_normalizer
         return np.where((x >= 0) & (x < np.inf), values, -np.inf)
 
     def _cdf(self, x: FloatArray) -> FloatArray:
-        return np.asarray(special.gammainc(self.shape, self.rate * np.maximum(x, 0)), dtype=float)
+        shape = self.shape
+        if shape < _LARGE_SHAPE:
+            return np.asarray(special.gammainc(shape, self.rate * np.maximum(x, 0)), dtype=float)
+        mean, error, _ = self._centre
+        z = np.copysign(np.sqrt(2 * self._misfit(x)), (x - mean) - error)
+        eta = z / math.sqrt(shape)
+        series = sum(polynomial(row, eta) * shape**-k for k, row in enumerate(_TEMME))
+        values = special.ndtr(z) - series * np.exp(-0.5 * z * z) / math.sqrt(2 * math.pi * shape)
+        return np.where(np.abs(z) < 37.5, values, np.heaviside(x - mean, 0.5))
 
     def _ppf(self, q: FloatArray) -> FloatArray:
-        return np.asarray(special.gammaincinv(self.shape, q) / self.rate, dtype=float)
+        guess = np.asarray(special.gammaincinv(self.shape, q) / self.rate, dtype=float)
+        return verified(self._cdf, q, guess)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         draws = rng.standard_gamma(self.shape, shape)

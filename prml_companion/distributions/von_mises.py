@@ -14,7 +14,7 @@ from .._special import LOG_2PI
 from .._validation import FloatArray
 from ._bessel import bessel_ratio, bessel_ratio_complement, inverse_bessel_ratio
 from ._blocks import blocks
-from ._estimation import ALL_EQUAL, TIGHT, require_spread
+from ._estimation import TIGHT, require_spread
 from ._forms import constant_log_h, statistics
 from ._rounding import difference_error
 from ._univariate import Univariate
@@ -66,8 +66,8 @@ class VonMises(Univariate):
             sine, versine = _mean_sine_and_versine(angles, loc)
             loc = math.remainder(loc + sine, 2 * math.pi)
             complement = versine - 0.5 * sine * sine
-            if complement <= 0:
-                raise ValueError(ALL_EQUAL)
+            if complement < 1e-300:
+                raise ValueError("data must not be so close that the concentration overflows")
         return cls(loc, inverse_bessel_ratio(length, complement))
 
     @property

@@ -106,6 +106,7 @@ def test_a_tiny_last_probability_is_sampled():
         (lambda: pc.Binomial(2**53, 0.5), r"n must be below 2\*\*53"),
         (lambda: pc.Beta(1, 0), "b must be positive"),
         (lambda: pc.Gamma(1, -1), "rate must be positive"),
+        (lambda: pc.Gamma(1e307, 1), "shape must be at most"),
         (lambda: pc.Normal(0, 0), "var must be positive"),
         (lambda: pc.StudentT(0, 1, 0), "dof must be positive"),
         (lambda: pc.VonMises(0, -1), "concentration must not be negative"),
@@ -166,3 +167,12 @@ def test_temporary_memory_is_below_the_size_of_the_input(d):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak - output.nbytes < x.nbytes
+
+
+def test_single_precision_points_lie_on_the_simplex():
+    d = pc.Dirichlet([2, 3, 4])
+    x = d.sample(200, rng=0)
+    np.testing.assert_allclose(d.logpdf(x.astype(np.float32)), d.logpdf(x), atol=1e-5)
+    fits = [pc.Dirichlet.fit(data).alpha for data in (x.astype(np.float32), x)]
+    np.testing.assert_allclose(*fits, rtol=1e-5)
+    assert d.logpdf(np.float32([0.3, 0.3, 0.3])) == -inf

@@ -259,3 +259,31 @@ def test_gamma_fit_of_long_data(rate):
     x = pc.Gamma(3, rate).sample(20_003, rng=0)
     a = mpf(pc.Gamma.fit(x).shape)
     assert_close(log(a) - digamma(a), -np.log(x / x.mean()).mean())
+
+
+@pytest.mark.parametrize("a", [9e4, 1e5, 1e9, 1e15])
+@pytest.mark.parametrize("z", [-30, -5, -0.5, 2])
+def test_gamma_cdf_at_large_shapes(a, z):
+    d = pc.Gamma(a, 0.3)
+    x = d.mean + z * d.var**0.5
+    with mp.workdps(40):
+        top, a = mpf(x) * d.rate, mpf(a)
+        cuts = [top - t * mp.sqrt(a) for t in (14, 8, 4, 2, 1, 0.3, 0)]
+        area = mp.quad(
+            lambda t: mp.exp((a - 1) * log(t / top) + top - t), cuts, method="gauss-legendre"
+        )
+        mass = area * mp.exp((a - 1) * log(top) - top - loggamma(a))
+    assert_close(d.cdf(x), mass, floor=0, rtol=1e-10)
+    assert_close(d.ppf(float(mass)), x, rtol=1e-13)
+    np.testing.assert_array_equal(d.cdf([-1, 0, np.inf, np.nan]), [0, 0, 1, np.nan])
+
+
+@pytest.mark.parametrize("a", [2.5, 1000, 2000])
+def test_quantiles_of_a_rare_rate_approach_the_gamma_limit(a):
+    levels = [1e-10, 0.025, 0.5, 0.975]
+    np.testing.assert_allclose(pc.Beta(a, 1e9).ppf(levels), pc.Gamma(a, 1e9).ppf(levels), rtol=1e-5)
+
+
+def test_sparse_dirichlet_draws_keep_their_small_entries():
+    d = pc.Dirichlet([0.03, 0.05, 0.04, 0.08])
+    np.testing.assert_allclose(pc.Dirichlet.fit(d.sample(20_000, rng=0)).alpha, d.alpha, rtol=0.03)
