@@ -27,7 +27,9 @@ from prml_companion.check.rows import split_rows
 
 logger = logging.getLogger(__name__)
 
-_CLINGS = re.compile(r"[-.,;:?!)’']\S*|th\b\S*")
+_CLINGS_BEFORE = re.compile(r"[(\[]\Z")
+_CLINGS_AFTER = re.compile(r"\A(?:[.,;:?!)\]]+|['’]s|-?th\b|-(?=\w))")
+_UNBROKEN = '<span class="unbroken">{}</span>'
 
 
 class SetFormulas(SphinxTransform):
@@ -86,23 +88,27 @@ class SetFormulas(SphinxTransform):
 
     def set_inline(self, formula: nodes.math) -> None:
         try:
-            *pieces, last = inline_pieces(parse(formula.astext()))
+            pieces = inline_pieces(parse(formula.astext()))
         except LatexError as error:
             source, line = get_source_line(formula)
             self.warn(f"bad TeX in ${formula.astext()}$ at character {error}", line, source)
-            pieces, last = [], ""
-        if punctuation := _take_punctuation(formula):
-            last = f'<span class="unbroken">{last}{escape(punctuation)}</span>'
-        formula["mathml"] = "".join([*pieces, last])
+            pieces = [""]
+        if before := _take_text(formula, -1, _CLINGS_BEFORE):
+            pieces[0] = _UNBROKEN.format(before + pieces[0])
+        if after := _take_text(formula, 1, _CLINGS_AFTER):
+            pieces[-1] = _UNBROKEN.format(pieces[-1] + after)
+        formula["mathml"] = "".join(pieces)
 
 
-def _take_punctuation(formula: nodes.math) -> str:
-    """Remove what follows a formula and must not start a line, as browsers would let it."""
-    following = formula.next_node(descend=False, siblings=True)
-    if not isinstance(following, nodes.Text) or not (clinging := _CLINGS.match(following)):
+def _take_text(formula: nodes.math, side: int, pattern: re.Pattern[str]) -> str:
+    """Remove punctuation that must stay on a formula's line, and return it as HTML."""
+    siblings = formula.parent.children
+    index = siblings.index(formula) + side
+    text = siblings[index] if 0 <= index < len(siblings) else None
+    if not isinstance(text, nodes.Text) or not (clinging := pattern.search(text)):
         return ""
-    formula.parent.replace(following, nodes.Text(following[clinging.end() :]))
-    return clinging[0].replace("'", "’")
+    formula.parent[index] = nodes.Text(pattern.sub("", text))
+    return escape(clinging[0].replace("'", "’"))
 
 
 def _visit_inline(translator: HTML5Translator, node: nodes.math) -> None:

@@ -7,7 +7,7 @@ brackets last. Widths are estimates in em: they only decide where a break is all
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 #: A piece of this width fits a phone's screen, inside a solution.
 _FITS = 12.0
@@ -76,7 +76,7 @@ def _opened(items: Sequence[Element]) -> Iterator[Element]:
     for item in items:
         row = item[0] if item.tag in _SCRIPTS else item
         is_matrix = len(row) <= 3 and row.find("mtable") is not None
-        styled = {"displaystyle", "scriptlevel"} & {*row.attrib}
+        styled = {"displaystyle", "scriptlevel", "class"} & {*row.attrib}
         if row.tag not in _ROWS or is_matrix or styled or width(item) <= _FITS - _ORPHAN:
             yield item
             continue
@@ -88,7 +88,7 @@ def _opened(items: Sequence[Element]) -> Iterator[Element]:
 
 
 def _binding(before: Element, after: Element) -> int | None:
-    """How tightly two neighbours hold together, from 0 to 3; None if they cannot part."""
+    """How tightly two neighbours hold together, from 0 to 4; None if they cannot part."""
     left, right = _operator(before), _operator(after)
     if after.tag == "mspace" or (left and left not in _CLOSERS | {",", ";", "!"}):
         return 2 if left in _BARS and right in _SIGNS and _is_binary(after) else None
@@ -100,10 +100,10 @@ def _binding(before: Element, after: Element) -> int | None:
         return 0
     if left in (",", ";") or right == "∣":
         return 2
-    if right in _OPENERS:
-        is_call = not left and _core(before).tag not in ("mspace", "mfrac")
-        return None if is_call and len(plain := "".join(before.itertext())) < 9 and plain else 3
-    return 3 if not right or right in _PRODUCTS | _LARGE else None
+    if before.tag == "mspace" or right in _PRODUCTS | _LARGE:
+        return 3
+    is_call = right in _OPENERS and not left and before.tag != "mfrac" and width(before) < 4
+    return 4 if not is_call and (not right or right in _OPENERS) else None
 
 
 def _is_binary(sign: Element) -> bool:
@@ -127,10 +127,15 @@ def _cut(items: list[Element]) -> list[list[Element]]:
 
 
 def _math(items: list[Element], display: bool) -> str:
-    if items and _operator(items[0]) in _RELATIONS | _SIGNS | _PRODUCTS:
+    if items and _operator(items[0]) in _RELATIONS | _SIGNS | _PRODUCTS | {"∣"}:
         _core(items[0]).set("form", "infix")
     math = Element("math", {"displaystyle": "true"} if display else {})
-    math.extend(items)
+    SubElement(math, "mrow").extend(items)  # or Firefox would break it anywhere
+    for scripted in math.iter():
+        if scripted.tag in _SCRIPTS and "minsize" in scripted[0].attrib:
+            # Chromium sizes a bracket that carries a script only if it has company.
+            bracket, scripted[0] = scripted[0], Element("mrow")
+            scripted[0].extend([Element("mi"), bracket])
     return tostring(math, encoding="unicode", short_empty_elements=False)
 
 

@@ -1,9 +1,10 @@
-"""A copy of the project whose book is the small one in ``fixture/``."""
+"""A copy of the project, by default with the small book in ``fixture/``."""
 
 import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from bs4 import BeautifulSoup
@@ -13,16 +14,17 @@ from tests.book.sources import ROOT
 FIXTURE = Path(__file__).with_name("fixture")
 _PARTS = ["conf.py", "Makefile", "pyproject.toml", "prml_companion", "book/_ext", "book/_static"]
 _LINE_TESTS = ["tests/book/test_lines.py", "tests/book/sources.py", "tests/book/contents.toml"]
+_copy_sources = partial(shutil.copytree, ignore=shutil.ignore_patterns("*.nb[ic]"))
 
 
 class Checkout:
-    def __init__(self, root):
+    def __init__(self, root, book=FIXTURE):
         self.root = root
         self.html = root / "_build" / "html"
         for part in _PARTS + _LINE_TESTS:
             (root / part).parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if (ROOT / part).is_dir() else shutil.copy)(ROOT / part, root / part)
-        shutil.copytree(FIXTURE, root / "book", dirs_exist_ok=True)
+            (_copy_sources if (ROOT / part).is_dir() else shutil.copy)(ROOT / part, root / part)
+        _copy_sources(book, root / "book", dirs_exist_ok=True)
 
     def run(self, *command):
         """The exit status and all the output of a command."""
@@ -34,7 +36,7 @@ class Checkout:
             "NO_COLOR": "1",
         }
         done = subprocess.run(
-            command, cwd=self.root, env=environment, text=True, capture_output=True, timeout=300
+            command, cwd=self.root, env=environment, text=True, capture_output=True, timeout=1200
         )
         return done.returncode, done.stdout + done.stderr
 

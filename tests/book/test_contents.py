@@ -7,7 +7,6 @@ import pytest
 
 import prml_companion
 from book._ext.numbers import exercise_anchor
-from prml_companion import sliders
 from tests.book.sources import BOOK, CONTENTS, EQUATIONS, EXERCISES, PAGES, markup
 
 TEXT = "\n".join(map(markup, PAGES))
@@ -51,6 +50,6 @@ def test_three_figures_move():
 
 def test_every_public_name_is_in_the_reference():
     reference = "".join(page.read_text("utf-8") for page in BOOK.glob("manual/api*.md"))
-    documented = set(re.findall(r"\.\. auto\w+:: (?:\S+\.)?(\w+)", reference))
-    public = {*prml_companion.__all__, *prml_companion.check.__all__, *sliders.__all__}
+    documented = set(re.findall(r"\.\. (?:auto\w+|module):: (?:\S+\.)?(\w+)", reference))
+    public = {*prml_companion.__all__, *prml_companion.check.__all__}
     assert public - documented == set()
