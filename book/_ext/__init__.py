@@ -9,6 +9,7 @@ _PARTS = [
     "kernels",
     "cells",
     "blocks",
+    "docstrings",
     "formulas",
     "places",
     "indexes",

@@ -87,9 +87,9 @@ def layout_table(site: Path) -> Table:
             ours, theirs = seconds
             rows.append([label, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}x"])
         note = (
-            f"The page with the most formula rows ({name}, {rows_of(heaviest)} rows), from the start"
-            f" of navigation until every formula is set. Chromium {browser.version}, served from"
-            " the same machine, empty cache, best of three."
+            f"The page with the most formula rows ({name}, {rows_of(heaviest)} rows), from the"
+            f" start of navigation until every formula is set. Chromium {browser.version},"
+            " served from the same machine, empty cache, best of three."
         )
     return Table("Laying out a page", ["Page", "Ours", f"MathJax {MATHJAX}", "Ratio"], rows, note)
 
