@@ -1,0 +1,111 @@
+"""Each mistake gets an error that names the argument."""
+
+import numpy as np
+import pytest
+
+from prml_companion import StateSpaceModel
+
+GOOD = {
+    "transition": np.eye(2),
+    "transition_cov": np.eye(2),
+    "observation": np.ones((3, 2)),
+    "observation_cov": np.eye(3),
+}
+MODEL = StateSpaceModel(**GOOD)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("transition", np.ones((2, 3)), "square"),
+        ("transition", [[1, np.nan], [0, 1]], "finite"),
+        ("transition", [1, 2], r"shape \(1, 1\)"),
+        ("transition_cov", 1, r"shape \(2, 2\), or \(T - 1, 2, 2\)"),
+        ("transition_cov", [[1, 0.5], [0.4, 1]], "symmetric"),
+        ("transition_cov", [[1, 2], [2, 1]], "semidefinite"),
+        ("transition_cov", [[1e20, 0], [0, -1e-20]], "semidefinite"),
+        ("transition_cov", [[0, 1e-20], [1e-20, 1]], "semidefinite"),
+        ("transition_cov", [[np.inf, 0], [0, 1]], "finite"),
+        ("transition_cov", [np.eye(2), -np.eye(2)], r"transition_cov\[1\] gives"),
+        ("transition_offset", [1, 2, 3], r"shape \(2,\)"),
+        ("observation", np.ones((3, 3)), r"shape \(3, 2\), or \(T, 3, 2\)"),
+        ("observation", np.ones((0, 2)), "empty"),
+        ("observation_cov", [[1, 0.9, 0.9], [0.9, 1, -0.9], [0.9, -0.9, 1]], "semidefinite"),
+        ("observation_cov", [[1, 1, 1], [1, 1, 0], [1, 0, 1]], "semidefinite"),
+        ("observation_offset", [0, np.inf, 0], "finite"),
+        ("initial_mean", [1, 2, 3], r"shape \(2,\)"),
+        ("initial_cov", np.ones((4, 2, 2)), r"shape \(2, 2\)"),
+        ("initial_cov", [[np.inf, 1], [1, 1]], "diffuse"),
+        ("initial_cov", [[-np.inf, 0], [0, 1]], "finite"),
+        ("initial_cov", [[1, 0], [0, -1]], "semidefinite"),
+    ],
+)
+def test_bad_parameter(name, value, message):
+    with pytest.raises(ValueError, match=f"^{name} must .*{message}"):
+        StateSpaceModel(**GOOD | {name: value})
+
+
+def test_rounding_in_a_covariance_is_accepted():
+    cov = np.outer([0.1, 0.3], [0.1, 0.3]) + [[0, 1e-17], [0, -1e-17]]
+    accepted = MODEL.replace(transition_cov=cov).transition_cov
+    assert (accepted == accepted.T).all()
+
+
+@pytest.mark.parametrize("method", ["filter", "smooth", "log_likelihood"])
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [
+        (np.ones(3), r"shape \(T, 3\)"),
+        (np.ones((3, 5)), r"shape \(T, 3\)"),
+        (np.ones((0, 3)), "empty"),
+        ([[1, 2, 3], [1, -np.inf, 3]], "-inf at step 1, sensor 1"),
+        ([[[1, 2, 3]], [[1, 2, np.inf]]], "inf at series 1, step 0, sensor 2"),
+        ([[[np.nan, 2, 3]], [[1, 2, 3]], [[1, 2, np.inf]]], "inf at series 2, step 0, sensor 2"),
+    ],
+)
+def test_bad_data(method, y, message):
+    with pytest.raises(ValueError, match=f"^y must .*{message}"):
+        getattr(MODEL, method)(y)
+
+
+def test_wrong_number_of_steps():
+    varying = MODEL.replace(transition=np.ones((5, 2, 2)))
+    with pytest.raises(ValueError, match=r"transition must have 4 entries.*T - 1.*got 5"):
+        varying.smooth(np.ones((5, 3)))
+    with pytest.raises(ValueError, match=r"observation must have 6 entries.*got 5"):
+        varying.replace(observation=np.ones((5, 3, 2)))
+    with pytest.raises(ValueError, match="transition must have 2 entries"):
+        varying.simulate(3)
+    result = varying.filter(np.ones((6, 3)))
+    with pytest.raises(ValueError, match="transition varies with time"):
+        result.forecast(2)
+    with pytest.raises(ValueError, match="transition must have 2 entries"):
+        result.forecast(2, transition=np.ones((3, 2, 2)))
+    stream = varying.stream()
+    for _ in range(6):
+        stream.update(None)
+    with pytest.raises(ValueError, match="transition ends before step 6"):
+        stream.update(None)
+
+
+def test_an_unknown_argument():
+    with pytest.raises(TypeError, match="transition_covariance"):
+        MODEL.replace(transition_covariance=1)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1, 1e30])
+def test_impossible_data(unit):
+    line = StateSpaceModel([[1, 0.1], [0, 1]], np.zeros((2, 2)), [1, 0], 0)
+    y = unit * (0.3 - 0.01 * np.arange(1000))
+    assert np.allclose(line.smooth(y).smoothed.mean[:, 1] / unit, -0.1)
+    y[7] *= 1 + 1e-6
+    with pytest.raises(ValueError, match=r"y is impossible.*observation_cov.*step 7"):
+        line.smooth(y)
+    twins = StateSpaceModel(1, unit**2, [[1], [3]], np.zeros((2, 2)))
+    with pytest.raises(ValueError, match=r"y is impossible.*series 1, step 0, sensor 1"):
+        twins.log_likelihood(unit * np.array([[[1, 3]], [[1, 3.001]]]))
+
+
+def test_overflow_is_an_error():
+    with pytest.raises(ValueError, match="range of floating-point"):
+        StateSpaceModel(10, 1, 1, 1, 0, 1).smooth([*[np.nan] * 400, 1])
