@@ -41,6 +41,7 @@ autodoc_default_options = {"members": True, "inherited-members": "object,tuple,S
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
+napoleon_numpy_docstring = False
 napoleon_use_ivar = True
 toc_object_entries_show_parents = "hide"
 
