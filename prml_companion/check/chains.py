@@ -1,0 +1,196 @@
+"""Turn a chain of relations into claims, judge them, and say which line is the odd one out."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from .declarations import declare_joint
+from .definitions import undefined_densities
+from .errors import CheckError
+from .grammar import parse
+from .grammar.arguments import as_call, bar_split
+from .grammar.calculus import limit_of
+from .grammar.names import as_name, group, read_scripts
+from .grammar.own_functions import DENSITY_HEADS
+from .grammar.parser import Parser
+from .nodes import Node, node, walk
+from .numerics.densities import DENSITIES
+from .scope import Scope, other_weight
+from .statements import MATRIX_ORDERINGS, ORDERINGS, Statement
+from .tokens import DOTS, Token, Tokens, spelled, split
+from .trials import Claim, Outcome, Trials
+
+_CHECKED = ORDERINGS | MATRIX_ORDERINGS | {"=", r"\ne", r"\propto", r"\xrightarrow"}
+_ADVICE = {
+    r"\approx": "an approximation cannot be checked; state a limit or a bound",
+    r"\to": "say what tends where, with \\lim or \\xrightarrow{n \\to \\infty}",
+    r"\sim": "state the distribution of a defined symbol through its density or its moments",
+}
+
+
+def start_line(chain: Statement, side: int) -> int:
+    tokens = chain.sides[side]
+    return tokens[0].line if tokens else chain.relations[max(side - 1, 0)].line
+
+
+def judge_chain(chain: Statement, scope: Scope, seed: int, skip: set[int]) -> list[Outcome]:
+    """One outcome for each relation; those at the positions in ``skip`` are not tried."""
+    scope, assumed = _with_implied_joint(chain, scope)
+    sides: list[Node | CheckError] = []
+    for tokens in chain.sides:
+        try:
+            sides.append(parse(tokens, scope))
+        except CheckError as error:
+            sides.append(error)
+    trials = Trials(scope, seed)
+    claims: dict[int, Claim] = {}
+    outcomes = []
+    for at in range(len(chain.relations)):
+        try:
+            if at in skip:
+                raise CheckError("exempt")
+            claims[at] = _claim(chain, sides, at, scope)
+            outcomes.append(trials.judge(claims[at]))
+        except CheckError as error:
+            outcomes.append(Outcome("unchecked", str(error), error))
+    notes = [_odd_one_out(chain, claims, outcomes, at, trials) for at in range(len(outcomes))]
+    if assumed:
+        notes = [f"{note}; p was taken as any joint density" for note in notes]
+    return [
+        replace(outcome, message=outcome.message + note) if outcome.status == "fails" else outcome
+        for outcome, note in zip(outcomes, notes, strict=True)
+    ]
+
+
+def _with_implied_joint(chain: Statement, scope: Scope) -> tuple[Scope, bool]:
+    """If nothing was said of p, it is any joint density of the plain variables that it is given."""
+    tokens = [token for side in chain.sides for token in side]
+    calls = [] if scope.joint else undefined_densities(tokens, scope)
+    variables: dict[str, Tokens] = {}
+    for call in filter(None, map(as_call, calls)):
+        own, given = bar_split(call[1])
+        variables |= {spelled(part): part for part in own + given}
+    names = [as_name(part) for part in variables.values()]
+    plain = all(
+        name and not name.sup and (not name.sub or spelled(name.sub).isalnum()) for name in names
+    )
+    if (
+        len(calls) < 2
+        or not plain
+        or r"\prod" in spelled(tokens)
+        or len({c[0].text for c in calls}) > 1
+    ):
+        return scope, False
+    listed = [token for part in variables.values() for token in (Token("op", ","), *part)][1:]
+    inner = scope.child()
+    with suppress(CheckError):
+        declare_joint([*calls[0][:2], *listed, calls[0][-1]], None, inner)
+    return inner, True
+
+
+def _claim(chain: Statement, sides: list[Node | CheckError], at: int, scope: Scope) -> Claim:
+    relation, left, right = chain.relations[at].text, sides[at], sides[at + 1]
+    if relation not in _CHECKED:
+        raise CheckError(_ADVICE.get(relation, f"the relation {relation} cannot be checked"))
+    if isinstance(left, CheckError):
+        raise left
+    if isinstance(right, CheckError):
+        raise right
+    if relation == r"\xrightarrow":
+        variable, _, target, side = limit_of(Parser((), scope), chain.notes[at])
+        return Claim(node("limit", variable, target, side, left), "=", right)
+    kinds = {_constant_kind(left), _constant_kind(right), "factor" * (relation == r"\propto")} - {
+        ""
+    }
+    if not kinds:
+        return Claim(left, relation, right)
+    if len(kinds) > 1 or relation not in ("=", r"\propto"):
+        raise CheckError("a constant term can be checked only in an equality")
+    up_to = "term" if kinds == {"term"} else "factor"
+    return Claim(left, "=", right, up_to, _variables(chain, sides, at, scope))  # type: ignore[arg-type]
+
+
+def _constant_kind(side: Node) -> str:
+    """Whether a const in the side is an added term or, as in an exponent, a factor."""
+    count = sum(part.op == "constant" for part in walk(side))
+    if not count:
+        return ""
+    if _constant_terms(side) == count:
+        return "term"
+    factors = side.args if side.op == "product" else (side,)
+    exponents = [f.args[1] for f in factors if f.args[:1] in (("exp",), (node("e"),))]
+    if sum(map(_constant_terms, exponents)) == count:
+        return "factor"
+    raise CheckError(
+        "const can be checked as a term of a side, or of its exponent; else use \\propto"
+    )
+
+
+def _constant_terms(tree: Node) -> int:
+    if tree.op in ("sum", "negative"):
+        return sum(map(_constant_terms, tree.args))
+    return tree.op == "constant"
+
+
+def _variables(
+    chain: Statement, sides: list[Node | CheckError], at: int, scope: Scope
+) -> tuple[Node, ...]:
+    """What varies: named by this step, else by the nearest other, else by the first density."""
+    for step in sorted(range(len(chain.relations)), key=lambda k: (k > at, abs(k - at))):
+        named: list[Tokens] = (
+            [chain.notes[step]] if chain.relations[step].text == r"\propto" else []
+        )
+        for side in (sides[step + 1], sides[step]):
+            named += [part.args[0] for part in walk(side) if part.op == "constant"]
+        if subscript := next(filter(None, named), None):
+            return _variable_nodes(split(subscript, (",",)), scope)
+    for tokens in chain.sides:
+        for start, token in enumerate(tokens):
+            end = read_scripts(tokens, start + 1, token)[1]
+            if (
+                token.text in (*DENSITY_HEADS, "q", *DENSITIES)
+                and spelled(tokens[end : end + 1]) == "("
+            ):
+                own, given = bar_split(group(tokens, end)[0])
+                if given or scope.functions.get(token.text) or token.text not in scope.symbols:
+                    return _variable_nodes(own, scope)
+    raise CheckError("say what varies, with a subscript as in \\propto_{x} or \\text{const}_{x}")
+
+
+def _variable_nodes(parts: list[Tokens], scope: Scope) -> tuple[Node, ...]:
+    """A family's letter, alone or with a free index, stands for all of its members."""
+    variables = []
+    for part in parts:
+        if spelled(part) == DOTS:
+            continue
+        name = as_name(part)
+        stem = name._replace(sub=[Token("op", "#")], sup=None).key if name else ""
+        stem = next((key for key in (stem, other_weight(stem)) if key in scope.families), "")
+        try:
+            variable = parse(part, scope)
+        except CheckError:
+            if not stem:
+                raise
+            variable = node("family", stem)
+        ranged = variable.op == "span" or (stem and DOTS in map(spelled, parts))
+        variables.append(node("family", stem) if ranged else variable)
+    return tuple(variables)
+
+
+def _odd_one_out(
+    chain: Statement, claims: dict[int, Claim], outcomes: list[Outcome], at: int, trials: Trials
+) -> str:
+    statuses = ["", *(outcome.status for outcome in outcomes), ""]
+    before, own, after = statuses[at : at + 3]
+    if own != "fails" or len(outcomes) == 1:
+        return ""
+    for first in (at, at - 1):  # do the neighbours of one side agree with each other?
+        if statuses[first + 1] == statuses[first + 2] == "fails":
+            a, b = claims[first], claims[first + 1]
+            bridge = replace(a if a.up_to else b, left=a.left, right=b.right)
+            if a.relation == b.relation and trials.judge(bridge).status == "holds":
+                return f"; line {start_line(chain, first + 1)} is the odd one out"
+    if (before, after) == ("holds", ""):
+        return f"; line {start_line(chain, at + 1)} is the odd one out"
+    if (before, after) == ("", "holds"):
+        return f"; the left side, on line {start_line(chain, 0)}, is the odd one out"
+    return f"; the chain breaks at line {start_line(chain, at + 1)}"

@@ -1,0 +1,194 @@
+"""Statements that give a name to an expression: symbols, functions, blocks and eigenvectors."""
+
+from .declarations import add_function, declare_joint, declare_name, size_of
+from .errors import CheckError, UnboundIndexError, UndeclaredError
+from .grammar import parse
+from .grammar.arguments import as_call, bar_split
+from .grammar.names import Name, as_name, group, read_scripts, single_letter
+from .grammar.own_functions import DENSITY_HEADS
+from .grammar.parser import grid
+from .nodes import Node, negative, node, number
+from .scope import Draw, Family, Formula, Function, Law, Scope
+from .tokens import DOTS, Tokens, inside, spelled, split
+
+
+def define(left: Tokens, right: Tokens, scope: Scope, explicit: bool) -> bool:
+    """Record ``left := right``. Unless ``explicit``, only a left side that is new is defined."""
+    if not left or not right or _eigenpairs(left, right, scope, explicit):
+        return bool(left and right)
+    if not explicit and not _is_new(left, scope):
+        return False
+    formula = Formula(right)
+    body = node("formula", formula)
+    if "const" in spelled(right):
+        return False
+    if left[0].text in ("ln", "log") and as_call(left[1:]):
+        left, body = left[1:], node("function", "exp", body)
+    if name := as_name(left):
+        return _symbol(name, body, formula, scope)
+    if call := as_call(left):
+        return _function(left, call, body, formula, scope, explicit)
+    return _blocks(left, body, scope) or _reciprocal(left, body, formula, scope)
+
+
+def _is_new(tokens: Tokens, scope: Scope) -> bool:
+    name, call = as_name(tokens), as_call(tokens[tokens[0].text in ("ln", "log") :])
+    try:
+        parse(tokens, scope)
+    except UndeclaredError as error:
+        # In f(x) = ..., it is f that must be new.
+        return not call or call[0].letter.text in error.name.split("(")[0]
+    except UnboundIndexError:
+        whole = name._replace(sub=None) if name else None
+        drawn = [scope.families.get(stem) for stem, _ in name.stems()] if name else []
+        unrelated = not any(family and isinstance(family.meaning, Draw) for family in drawn)
+        labelled = name is not None and not single_letter(name.sub or ())
+        return whole is not None and (labelled or (unrelated and whole.letter.bold))
+    except CheckError as error:
+        return tokens[0].kind == "word" and f"{tokens[0].text} is not a known" in str(error)
+    return False
+
+
+def _symbol(name: Name, body: Node, formula: Formula, scope: Scope) -> bool:
+    """Also ``\\sigma^2 := ...`` and ``\\Sigma^{-1} := ...``, which define the base."""
+    if name.sup is not None and not name.sup_is_label:
+        exponents = {"2": node("reciprocal", number(2)), "-1": negative(number(1))}
+        exponents["-2"] = negative(exponents["2"])
+        if spelled(name.sup) not in exponents:
+            return False
+        name, body = name._replace(sup=None), node("power", body, exponents[spelled(name.sup)])
+    declare_name(name, body, scope, formula.letters)
+    return True
+
+
+def _reciprocal(left: Tokens, body: Node, formula: Formula, scope: Scope) -> bool:
+    """``\\frac{1}{\\sigma^2} := ...``"""
+    if spelled(left[:5]) != r"\frac{1}{":
+        return False
+    lower, end = group(left, 4)
+    name = as_name(lower)
+    return bool(
+        name and end == len(left) and _symbol(name, node("reciprocal", body), formula, scope)
+    )
+
+
+def undefined_densities(tokens: Tokens, scope: Scope) -> list[Tokens]:
+    """The calls p(...) in an expression, if nothing at all has been said of p."""
+    calls = []
+    for at, token in enumerate(tokens[:-1]):
+        new = not scope.functions.get(token.text) and token.text not in scope.symbols
+        if token.text in (*DENSITY_HEADS, "q") and new and tokens[at + 1].text == "(":
+            calls.append(tokens[at : group(tokens, at + 1)[1]])
+    return calls
+
+
+def _is_factorisation(head: str, right: Tokens) -> bool:
+    """Whether the right side is nothing but a product of calls of ``head``."""
+    at, calls = 0, 0
+    while at < len(right):
+        if right[at].text == head and spelled(right[at + 1 : at + 2]) == "(":
+            at, calls = group(right, at + 1)[1], calls + 1
+        elif right[at].text == r"\prod":
+            at = read_scripts(right, at + 1, right[at])[1]
+        elif right[at].kind == "space" or right[at].text in (*"()[]", r"\cdot", r"\times"):
+            at += 1
+        else:
+            return False
+    return calls > 0
+
+
+def _function(
+    left: Tokens,
+    call: tuple[Name, Tokens],
+    body: Node,
+    formula: Formula,
+    scope: Scope,
+    explicit: bool,
+) -> bool:
+    name, (own, given) = call[0], bar_split(call[1])
+    if name.sup is not None and not name.sup_is_label:
+        return False
+    if _is_factorisation(name.key, formula.tokens) and not given:
+        try:
+            stated = parse(formula.tokens, scope).op != "table" and scope.joint is None
+        except CheckError:
+            stated = False
+        if not stated:
+            if explicit:
+                declare_joint(left, formula.tokens, scope)
+            return explicit
+    if not explicit and (undefined_densities(formula.tokens, scope) or scope.joint):
+        if name.key in DENSITY_HEADS:
+            return False
+    parameters = (*own, *given)
+    stem, slots = next(name.stems(), ("", []))
+    index = single_letter(slots[0]) if len(slots) == 1 else None
+    add_function(name.key, Function(parameters, len(own), body), scope)
+    if index in formula.letters and scope.domain_of(index) in ("", "integer", "size"):
+        add_function(stem, Function(parameters, len(own), body, index), scope)
+    variable = as_name(own[0])
+    if name.key in DENSITY_HEADS and len(own) == 1 and variable and variable.sup is None:
+        for spelling in (variable, variable.in_other_weight()):
+            if isinstance(scope.symbols.get(spelling.key), Draw):
+                scope.laws.setdefault(spelling.key, Law(body))
+                if len(scope.functions[name.key]) == 1 or given:
+                    scope.laws[spelling.key] = Law(body)
+                break
+    return True
+
+
+def _blocks(left: Tokens, source: Node, scope: Scope) -> bool:
+    """``\\begin{pmatrix} A & B \\end{pmatrix} := M``, or ``(u_1, \\dots, u_D) := U``."""
+    left = inside(left, ("(", "[")) or left
+    content = inside(left, (r"\matrix",))
+    cells = grid(content) if content else [split(left, (",",))]
+    if len(cells) == 1 and len(cells[0]) == 3 and spelled(cells[0][1]) == DOTS:
+        first, last = (as_name(cell) for cell in cells[0][::2])
+        if not first or not last or not first.sub or not last.sub:
+            return False
+        stem = next(first.stems())[0]
+        scope.forget(stem)
+        column = node("column", source, node("symbol", "#"))
+        scope.families[stem] = Family(column, ("#",), (number(1), size_of(last.sub, scope)))
+        return True
+    names = [[as_name(cell) for cell in row] for row in cells]
+    if sum(map(len, names)) < 2 or len(set(map(len, names))) > 1:
+        return False
+    if not all(all(row) for row in names):
+        return False
+    hints = tuple(tuple(_shape_hint(name, scope) for name in row if name) for row in names)
+    for i, row in enumerate(names):
+        for j, name in enumerate(row):
+            if name and (name.sup is None or name.sup_is_label):
+                declare_name(name, node("block", source, hints, (i, j)), scope, frozenset())
+    return True
+
+
+def _shape_hint(name: Name, scope: Scope) -> Draw | None:
+    meaning = scope.symbols.get(name.key)
+    if isinstance(meaning, Node) and meaning.op == "block":
+        _, hints, (i, j) = meaning.args
+        meaning = hints[i][j]
+    return meaning if isinstance(meaning, Draw) else None
+
+
+def _eigenpairs(left: Tokens, right: Tokens, scope: Scope, explicit: bool) -> bool:
+    """``A u_i := \\lambda_i u_i``: the orthonormal eigenvectors of a symmetric matrix."""
+    left, right = ([token for token in side if token.kind != "space"] for side in (left, right))
+    if len(right) != 10 or len(left) < 6 or spelled(left[-5:]) != spelled(right[5:]):
+        return False
+    value, vector = as_name(right[:5]), as_name(right[5:])
+    if not value or not vector or not value.sub or spelled(value.sub) != spelled(vector.sub or ()):
+        return False
+    stems = [next(name.stems())[0] for name in (value, vector)]
+    if not single_letter(value.sub) or (not explicit and any(s in scope.families for s in stems)):
+        return False
+    matrix, index = node("formula", Formula(left[:-5])), node("symbol", "#")
+    meanings = (
+        node("entry", node("eigen", matrix, 0), (index,)),
+        node("column", node("eigen", matrix, 1), index),
+    )
+    for stem, meaning in zip(stems, meanings, strict=True):
+        scope.forget(stem)
+        scope.families[stem] = Family(meaning, ("#",))
+    return True

@@ -1,0 +1,187 @@
+"""Calls of a note's own functions and densities.
+
+As in PRML, ``p`` names many densities, which the names of its arguments tell apart. One that was
+never defined follows from those that were, by the sum and product rules.
+"""
+
+from ..errors import CheckError, UndeclaredError
+from ..nodes import Node, node
+from ..scope import Function, other_weight
+from ..tokens import Tokens, spelled, split
+from .arguments import bar_split
+from .names import Name, as_name
+from .parser import Parser, product
+
+DENSITY_HEADS = ("p", "P", "Pr", r"\mathbb{P}")
+
+
+def own_call(parser: Parser, name: Name, arguments: Tokens) -> Node | None:
+    """The call's tree, or None if the name is not a function here."""
+    scope = parser.scope
+    own, given = bar_split(arguments)
+    functions, index = scope.functions.get(name.key, ()), None
+    indexed = any(token.text in parser.indices for token in name.sub or ())
+    for stem, slots in name.stems():
+        if stem in scope.functions and (indexed or not functions):
+            functions, index = scope.functions[stem], slots[0]
+    if not functions and not parser.known(name.key):
+        functions = scope.functions.get(other_weight(name.key), ())
+    by_name = name.key in DENSITY_HEADS or len(functions) > 1
+    scored = [
+        (score, order, function)
+        for order, function in enumerate(functions)
+        if (score := _fit(parser, function, own, given, by_name)) is not None
+    ]
+    if scored:
+        best = max(scored)
+        if sum(score == best[0] for score, _, _ in scored) > 1:
+            raise CheckError(f"{name.key}({spelled(arguments)}) fits several definitions")
+        return _applied(parser, best[2], own + given, index)
+    if scope.joint and scope.joint.head == name.key and _all_in_joint(parser, own + given):
+        return node("table", parser.listed(own), parser.listed(given))
+    if functions and by_name:
+        return _derived(parser, name, functions, own, given)
+    if functions:
+        raise CheckError(f"{name.key} was defined with other arguments")
+    if name.key in DENSITY_HEADS and (given or not parser.known(name.key)):
+        raise UndeclaredError(f"{name.key}({spelled(arguments)})")
+    return None
+
+
+def _all_in_joint(parser: Parser, arguments: list[Tokens]) -> bool:
+    assert parser.scope.joint is not None
+    variables = [item.args[3] if item.op == "run" else item for item in parser.listed(arguments)]
+    return all(variable.args[0] in parser.scope.joint.names for variable in variables)
+
+
+def _core(name: Name) -> str:
+    """The letter without its accent."""
+    text = name.letter.text
+    return text if text.startswith(r"\math") else text.rstrip("}").rpartition("{")[2]
+
+
+def _fit(
+    parser: Parser, function: Function, own: list[Tokens], given: list[Tokens], by_name: bool
+) -> int | None:
+    """How closely the arguments' names match the parameters', or None if they do not."""
+    if len(own) != function.before_bar or len(own + given) != len(function.parameters):
+        return None
+    score = 0
+    for at, (argument, parameter) in enumerate(zip(own + given, function.parameters, strict=True)):
+        argument = split(argument, ("=",))[0]
+        name, formal = as_name(argument), as_name(parameter)
+        if spelled(argument) == spelled(parameter):
+            score += 2
+        elif name and formal and _core(name) == _core(formal):
+            is_member = not parser.known(name.key) and any(
+                stem in parser.scope.families or other_weight(stem) in parser.scope.families
+                for stem, _ in name.stems()
+            )
+            indexed = any(token.text in parser.indices for token in name.sub or ())
+            if by_name and not (is_member or indexed or at >= len(own) or not name.sub):
+                return None
+            score += 1
+        elif name and by_name and name.letter.text != "#argument" and at < len(own):
+            return None
+        elif name and by_name and _is_variable(parser, name):
+            return None
+    return score
+
+
+def _is_variable(parser: Parser, name: Name) -> bool:
+    """Whether some density of the note has this name before its bar."""
+    return any(
+        (formal := as_name(parameter)) and formal.letter.text == name.letter.text
+        for head in DENSITY_HEADS
+        for function in parser.scope.functions.get(head, ())
+        for parameter in function.parameters[: function.before_bar]
+    )
+
+
+def _applied(
+    parser: Parser, function: Function, arguments: list[Tokens], index: Tokens | None = None
+) -> Node:
+    body, pairs = function.body, []
+    if index is not None:
+        body = node("indexed", function.index, *parser.index_nodes([index]), body)
+    for argument, parameter in zip(arguments, function.parameters, strict=True):
+        if [token[:2] + (token.bold,) for token in argument] != [
+            t[:2] + (t.bold,) for t in parameter
+        ]:
+            formal = as_name(parameter)
+            if formal is None:
+                raise CheckError(f"nothing else can stand for {spelled(parameter)}")
+            key = (formal if formal.sup_is_label else formal._replace(sup=None)).key
+            if formal.sub is None:
+                target = parser.binder(parameter)[0]
+            else:
+                target = parser.parse(parameter, (key,))
+            pairs.append((target, parser.parse(split(argument, ("=",))[-1])))
+    return node("with", body, tuple(pairs))
+
+
+def _derived(
+    parser: Parser,
+    name: Name,
+    functions: tuple[Function, ...],
+    own: list[Tokens],
+    given: list[Tokens],
+) -> Node:
+    """p(own | given) = p(own, given) / p(given), each a product of factors summed over the rest."""
+    missing = UndeclaredError(
+        f"{name.key}({','.join(map(spelled, own))}{'|' * bool(given)}{','.join(map(spelled, given))})"
+    )
+    values = [pair for part in own + given if len(pair := split(part, ("=",))) == 2]
+    own_names, given_names = (
+        [spelled(split(p, ("=",))[0]) for p in parts] for parts in (own, given)
+    )
+
+    def marginal(wanted: list[str]) -> Node | None:
+        chosen: list[Function] = []
+        queue = list(wanted)
+        covered: dict[str, Tokens] = {}
+        while queue:
+            variable = queue.pop(0)
+            candidates = [
+                function
+                for function in functions
+                if variable in map(spelled, function.parameters[: function.before_bar])
+                and not any(
+                    spelled(p) in covered for p in function.parameters[: function.before_bar]
+                )
+                and not _closes_cycle(function, chosen)
+            ]
+            if variable in covered or not candidates:
+                if variable in own_names and variable not in covered:
+                    raise missing
+                continue
+            factor = max(candidates, key=lambda f: sum(spelled(p) in wanted for p in f.parameters))
+            chosen.append(factor)
+            covered |= {spelled(p): p for p in factor.parameters[: factor.before_bar]}
+            queue += map(spelled, factor.parameters[factor.before_bar :])
+        if not chosen:
+            return None
+        tree = product([factor.body for factor in chosen])
+        for variable, tokens in covered.items():
+            if variable not in wanted:
+                tree = node("integral", parser.parse(tokens), None, tree)
+        return tree
+
+    # A condition that is no variable or parameter of any density would be silently ignored.
+    mentioned = {spelled(parameter) for function in functions for parameter in function.parameters}
+    if not mentioned.issuperset(own_names + given_names):
+        raise missing
+    joint, evidence = marginal(own_names + given_names), marginal(given_names)
+    tree = product([joint, node("reciprocal", evidence)] if evidence else [joint])
+    return node("with", tree, tuple((parser.parse(x), parser.parse(a)) for x, a in values))
+
+
+def _closes_cycle(candidate: Function, chosen: list[Function]) -> bool:
+    """Whether one of the candidate's conditions already depends on one of its variables."""
+    own = set(map(spelled, candidate.parameters[: candidate.before_bar]))
+    ancestors = set(map(spelled, candidate.parameters[candidate.before_bar :]))
+    for _ in chosen:
+        for function in chosen:
+            if ancestors.intersection(map(spelled, function.parameters[: function.before_bar])):
+                ancestors.update(map(spelled, function.parameters[function.before_bar :]))
+    return bool(own & ancestors)

@@ -1,0 +1,527 @@
+"""Sums, products, scripts, brackets and symbols. Other constructs register with ``prefix``."""
+
+import re
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+from .. import limits
+from ..errors import CheckError, LimitError, UnboundIndexError, UndeclaredError
+from ..nodes import INFINITY, Node, difference, fill_dots, negative, node, number
+from ..scope import Draw, Scope, display_name, other_weight
+from ..statements import RELATIONS
+from ..tokens import DOTS, Token, Tokens, find, inside, spelled, split, trim
+from .names import Name, as_name, group, index_slots, read_scripts
+
+Prefix = Callable[["Parser", Token], Node]
+_PREFIXES: dict[str, Prefix] = {}
+# Tried in order on a name; each returns None if the name is not its kind of call.
+CALLS: list[Callable[["Parser", Name], Node | None]] = []
+
+BRACKETS = ("(", "[", r"\{")
+BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim")
+_CONSTANTS = {r"\pi": node("pi"), "e": node("e"), "i": node("i")}
+_BAR_PAIRS = {"|": ("|", r"\rvert"), r"\lvert": (r"\rvert", "|")}
+_BAR_PAIRS |= {r"\|": (r"\|", r"\rVert"), r"\lVert": (r"\rVert", r"\|")}
+_BAR_PAIRS |= {r"\lfloor": (r"\rfloor", ""), r"\lceil": (r"\rceil", "")}
+_PRODUCTS = {r"\otimes": "kronecker", r"\odot": "hadamard", r"\circ": "hadamard"}
+_TRANSPOSES = (r"\top", r"\dagger", "T")
+
+
+def prefix(*texts: str) -> Callable[[Prefix], Prefix]:
+    """Register the function that parses a construct, after the token that begins it."""
+
+    def register(function: Prefix) -> Prefix:
+        _PREFIXES.update(dict.fromkeys(texts, function))
+        return function
+
+    return register
+
+
+def product(factors: list[Node | None]) -> Node:
+    return factors[0] if len(factors) == 1 and factors[0] else node("product", *fill_dots(factors))
+
+
+def _refuse_ambiguous_entry(indices: int, sup: Tokens | None) -> None:
+    if indices > 1 and (text := spelled(sup or ())) in ("-1", *_TRANSPOSES):
+        raise CheckError(f"A_{{ij}}^{{{text}}} has two readings; add brackets")
+
+
+class Parser:
+    def __init__(
+        self,
+        tokens: Tokens,
+        scope: Scope,
+        bound: frozenset[str] = frozenset(),
+        indices: frozenset[str] = frozenset(),
+        depth: int = 0,
+    ) -> None:
+        self.tokens, self.scope, self.bound, self.indices = tokens, scope, bound, indices
+        self.depth = depth
+        self.at = 0
+        self.closers: tuple[str, ...] = ()  # the bars that would end what is being read
+
+    # Moving about
+
+    def peek(self) -> str:
+        while self.at < len(self.tokens) and self.tokens[self.at].kind == "space":
+            self.at += 1
+        return self.tokens[self.at].text if self.at < len(self.tokens) else ""
+
+    def after_space(self) -> bool:
+        return bool(self.peek()) and self.at > 0 and self.tokens[self.at - 1].kind == "space"
+
+    def take(self) -> Token:
+        if not self.peek():
+            raise CheckError("the expression is incomplete")
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def group(self) -> Tokens:
+        self.peek()
+        content, self.at = group(self.tokens, self.at)
+        return content
+
+    def scripts(self, head: Token) -> Name:
+        name, self.at = read_scripts(self.tokens, self.at, head)
+        return name
+
+    def on(self, tokens: Tokens, bound: Iterable[str] = (), index: bool = False) -> "Parser":
+        """A parser for a part of the expression, with more symbols bound."""
+        indices = self.indices.union(bound) if index else self.indices
+        return Parser(tokens, self.scope, self.bound.union(bound), indices, self.depth + 1)
+
+    def parse(self, tokens: Tokens, bound: Iterable[str] = ()) -> Node:
+        return self.on(tokens, bound).whole()
+
+    def items(self, tokens: Tokens, separator: str = ",") -> tuple[Node, ...]:
+        return self.listed(split(tokens, (separator,)))
+
+    def listed(self, parts: list[Tokens]) -> tuple[Node, ...]:
+        return fill_dots([None if spelled(part) == DOTS else self.parse(part) for part in parts])
+
+    def conditions(self, tokens: Tokens) -> tuple[tuple[Node, str, Node], ...]:
+        """The comparisons in, say, ``0 < x < 1, y = 2``."""
+        found = []
+        for clause in split(tokens, (",", r"\\")):
+            relations = [clause[at].text for at in find(clause, RELATIONS)]
+            if not relations or set(relations) - {"=", r"\ne", "<", ">", r"\le", r"\ge"}:
+                raise CheckError(f"cannot read the condition {spelled(clause)}")
+            sides = [self.parse(side) for side in split(clause, RELATIONS)]
+            found += zip(sides, relations, sides[1:], strict=False)
+        return tuple(found)
+
+    # The grammar
+
+    def whole(self) -> Node:
+        tree = self.expression()
+        if self.peek():
+            raise self.unexpected(self.tokens[self.at])
+        return tree
+
+    def unexpected(self, token: Token) -> CheckError:
+        if token.kind == "prose":
+            return CheckError(f'cannot read the words "{token.text}" inside a formula')
+        if re.fullmatch(r"\\[a-zA-Z]+", token.text) and token.text not in RELATIONS:
+            return CheckError(f"the command {token.text} is not known, or is out of place")
+        return CheckError(f"cannot read {token.text} here")
+
+    def expression(self) -> Node:
+        terms: list[Node | None] = []
+        while not terms or self.peek() in ("+", "-"):
+            minus = False
+            while self.peek() in ("+", "-"):
+                minus ^= self.take().text == "-"
+            if self.peek() == DOTS:
+                self.take()
+                terms.append(None)
+            else:
+                term = self.term()
+                terms.append(negative(term) if minus else term)
+        return terms[0] if len(terms) == 1 and terms[0] else node("sum", *fill_dots(terms))
+
+    def starts_factor(self) -> bool:
+        text = self.peek()
+        if not text or text in self.closers:
+            return False
+        if text == "|" and spelled(self.tokens[self.at + 1 : self.at + 2]) in ("_", "^"):
+            return False
+        return self.tokens[self.at].kind in ("letter", "word", "number") or text in _PREFIXES
+
+    def term(self, ends: Callable[["Parser"], bool] = lambda _: False) -> Node:
+        """A product. It stops early at a factor or sign for which ``ends`` is true."""
+        factors: list[Node | None] = [self.factor()]
+        while (text := self.peek()) and not ends(self):
+            if text == DOTS:
+                self.take()
+                factors.append(None)
+            elif text in (r"\cdot", r"\times", "*", *_PRODUCTS):
+                self.take()
+                if self.peek() == DOTS or factors[-1] is None:
+                    continue
+                minus = self.peek() == "-" and self.take()
+                right = negative(self.factor()) if minus else self.factor()
+                if text in _PRODUCTS:
+                    factors[-1] = node("function", _PRODUCTS[text], factors[-1], right)
+                elif text == r"\cdot" and not self.starts_factor():
+                    factors = [node("dot", product(factors), right)]
+                else:
+                    factors.append(right)
+            elif text in ("/", r"\div"):
+                self.take()
+                factors.append(node("reciprocal", self.factor()))
+                if self.starts_factor() and not self.after_space():
+                    raise CheckError("a/bc has two readings; add brackets or use \\frac")
+            elif self.starts_factor():
+                if self.tokens[self.at].kind == self.tokens[self.at - 1].kind == "number":
+                    raise CheckError("two numbers stand side by side")
+                factors.append(self.factor())
+            elif text in ("|", r"\rvert") and text not in self.closers:
+                factors = [self.evaluated(product(factors), self.scripts(self.take()))]
+            else:
+                break
+        return product(factors)
+
+    def evaluated(self, body: Node, at: Name) -> Node:
+        """``body|_{x=a}``, or ``[body]_{x=a}^{b}``."""
+        pairs = [split(part, ("=",)) for part in split(at.sub or (), (",",))]
+        if any(len(pair) != 2 for pair in pairs):
+            raise CheckError("name the variable that is set, as in |_{x=a} or ]_{x=a}^{b}")
+        if at.sup is None:
+            return node("with", body, tuple((self.parse(x), self.parse(a)) for x, a in pairs))
+        target, low = map(self.parse, pairs[0])
+        high = self.parse(split(at.sup, ("=",))[-1])
+        return difference(
+            node("limit", target, high, -1, body), node("limit", target, low, 1, body)
+        )
+
+    def factor(self) -> Node:
+        self.depth += 1
+        if self.depth > 2 * limits.NESTING:
+            raise LimitError(f"the expression is nested more than {limits.NESTING} deep")
+        token = self.take()
+        if token.kind in ("letter", "word"):
+            tree = self.named(self.scripts(token))
+        elif token.kind == "number":
+            tree = self.literal(token)
+        elif token.text in _PREFIXES:
+            tree = _PREFIXES[token.text](self, token)
+        else:
+            raise self.unexpected(token)
+        for count in range(limits.NESTING + 1):
+            if self.peek() == "!":
+                self.take()
+                tree = node("function", "factorial", tree)
+                if self.peek() == "!":
+                    raise CheckError("a double factorial cannot be read")
+            elif self.peek() in ("^", "_", "'"):
+                tree = self.scripted(tree, self.scripts(token))
+            else:
+                break
+            if count == limits.NESTING:
+                raise LimitError(f"a factor may have at most {limits.NESTING} scripts")
+        self.depth -= 1
+        return tree
+
+    def literal(self, token: Token) -> Node:
+        if token.text.count(".") > 1 or len(token.text) > 300:
+            raise CheckError(f"cannot read the number {token.text[:20]}")
+        if token.bold and token.text == "1":
+            size = self.scripts(token)
+            if size.sub is None:
+                raise CheckError("give the length of a vector of ones, as in \\mathbf{1}_n")
+            return self.scripted(node("ones", self.parse(size.sub)), size._replace(sub=None))
+        if token.text == "0" and self.peek() == "_":
+            scripts = self.scripts(token)
+            sizes = self.items(scripts.sub or (), r"\times")
+            rows, *columns = (node("ones", size) for size in sizes)
+            zero = product([rows, *(node("transpose", ones) for ones in columns)])
+            return self.scripted(difference(zero, zero), scripts._replace(sub=None))
+        return number(Fraction(token.text))
+
+    def scripted(self, tree: Node, scripts: Name) -> Node:
+        """Apply the scripts that were not part of a name."""
+        if scripts.sub is not None and find(scripts.sub, ("=",)):
+            return self.evaluated(tree, scripts)
+        if scripts.sub is not None:
+            if scripts.letter.text == "[" and scripts.sup and len(index_slots(scripts.sub)) == 1:
+                if spelled(scripts.sup) not in ("2", *_TRANSPOSES):
+                    return self.evaluated(tree, scripts)
+            tree = node("entry", tree, self.index_nodes(index_slots(scripts.sub)))
+            _refuse_ambiguous_entry(len(tree.args[1]), scripts.sup)
+        for _ in range(scripts.primes):
+            if tree.op == "symbol" and self.is_scalar(tree.args[0]):
+                raise UndeclaredError(display_name(tree.args[0]) + "'")
+            tree = node("transpose", tree)
+        if scripts.sup is None:
+            return tree
+        text = spelled(scripts.sup)
+        if text == "T" and self.known("T"):
+            return node("power or transpose", tree, self.parse(scripts.sup))
+        if text in ("*", r"\dagger"):
+            if tree.op == "symbol" and self.scope.domain_of(tree.args[0]) == "real":
+                if text == "*":
+                    raise UndeclaredError(display_name(tree.args[0]) + "^*")
+            conjugated = node("function", "conj", tree)
+            return conjugated if text == "*" else node("transpose", conjugated)
+        if text in _TRANSPOSES:
+            return node("transpose", tree)
+        if text in ("-T", r"-\top"):
+            return node("transpose", node("power", tree, negative(number(1))))
+        return node("power", tree, self.parse(scripts.sup))
+
+    # Symbols
+
+    def known(self, key: str) -> bool:
+        return key in self.bound or key in self.scope.symbols
+
+    def is_scalar(self, key: str) -> bool:
+        meaning = self.scope.symbols.get(key)
+        if isinstance(meaning, Draw):
+            return meaning.domain.op != "support" and not meaning.domain.args[0]
+        return key in self.indices
+
+    def index_nodes(self, slots: list[Tokens]) -> tuple[Node, ...]:
+        try:
+            return tuple(self.on(slot, self.indices).index() for slot in slots)
+        except UndeclaredError as error:
+            raise UnboundIndexError(
+                f"the index {error.name} is neither summed over nor declared; declare it, as in "
+                f"${error.name} \\in \\{{1, \\dots, N\\}}$, or declare the symbol with its subscript"
+            ) from None
+
+    def index(self) -> Node:
+        for token in self.tokens:
+            primed = any(self.known(token.text + "'" * n) for n in range(3))
+            if token.text in ("i", "e") and not primed:
+                raise UndeclaredError(token.text)
+        return self.whole()
+
+    def named(self, name: Name) -> Node:
+        for call in CALLS:
+            if tree := call(self, name):
+                return tree
+        for reading in name.readings():
+            if tree := self.declared(reading):
+                sup = name.sup if reading.sup is None else None
+                if tree.op == "entry":
+                    _refuse_ambiguous_entry(len(tree.args[1]), sup)
+                return self.scripted(
+                    tree, Name(name.letter, None, sup, name.primes - reading.primes)
+                )
+        if tree := self.built_in(name):
+            return self.scripted(tree, name._replace(sub=None))
+        if functions := self.scope.functions.get(name._replace(sup=None).key):
+            return self.scripted(functions[-1].body, name._replace(sub=None))  # g for g(x)
+        if name.letter.kind == "word":
+            raise CheckError(f"{name.letter.text} is not a known function or a declared symbol")
+        shown = name if name.sup_is_label and inside(name.sup or ()) else name._replace(sup=None)
+        raise UndeclaredError(display_name(shown.key))
+
+    def declared(self, name: Name) -> Node | None:
+        """A symbol, a member or an entry. A plain letter may stand for a bold one, and back."""
+        hides_built_in = name.sub is None and name.base in _CONSTANTS
+        if name.letter.bold:
+            other = name.in_other_weight()
+            attempts = [(self.symbol, name), (self.member, name), (self.entry, name)]
+            attempts += [(self.symbol, other), (self.member, other), (self.entry, other)]
+        else:
+            bold = name.in_other_weight()
+            attempts = [(self.symbol, name), (self.member, name), (self.entry, bold)]
+            attempts.append((self.entry, name))
+            if not hides_built_in:
+                attempts.insert(2, (self.symbol, bold))
+                attempts.append((self.member, bold))
+        for attempt, spelling in attempts:
+            if tree := attempt(spelling):
+                return tree
+        return None
+
+    def symbol(self, name: Name) -> Node | None:
+        if name.key in self.bound:
+            return node("symbol", name.key)
+        scripts = (*(name.sub or ()), *(name.sup or ()))
+        indexed = any(token.text in self.indices for token in scripts if token.kind == "letter")
+        if name.key not in self.scope.symbols or (indexed and self.member(name)):
+            return None
+        return node("symbol", name.key)
+
+    def member(self, name: Name) -> Node | None:
+        for stem, slots in name.stems():
+            family = self.scope.families.get(stem)
+            indexed = any(token.text in self.indices for slot in slots for token in slot)
+            if family is None or (family.implicit and not indexed):
+                continue
+            if len(slots) == 1 and len(ends := split(slots[0], (":",))) == 2:
+                return node("span", stem, *self.index_nodes(ends))
+            if all(token.kind != "word" for slot in slots for token in slot):
+                try:
+                    return node("member", stem, self.index_nodes(slots))
+                except UnboundIndexError:
+                    if not self.known(name.in_other_weight().key):
+                        raise
+        return None
+
+    def entry(self, name: Name) -> Node | None:
+        """An entry of a vector or matrix, or of a family's member as in x_{nk}."""
+        if not name.sub or any(token.kind == "word" for token in name.sub):
+            return None
+        slots = index_slots(name.sub)
+        whole = name._replace(sub=None)
+        if self.known(whole.key) and not self.is_scalar(whole.key):
+            meaning = self.scope.symbols.get(whole.key)
+            vector = isinstance(meaning, Draw) and len(meaning.domain.args[0]) == 1
+            if len(slots) == 1 or not vector:
+                return node("entry", node("symbol", whole.key), self.index_nodes(slots))
+        for count in range(1, len(slots)):
+            head = name._replace(sub=[token for slot in slots[:count] for token in slot])
+            if array := self.symbol(head) or self.member(head):
+                return node("entry", array, self.index_nodes(slots[count:]))
+        return None
+
+    def built_in(self, name: Name) -> Node | None:
+        text = name.letter.text
+        slots = index_slots(name.sub) if name.sub else []
+        if text in (r"\delta", "I") and len(slots) == 2:
+            left, right = self.index_nodes(slots)
+            return node("cases", (number(1), ((left, "=", right),)), (number(0), ()))
+        if text in ("I", r"\mathbb{I}"):
+            size = split(name.sub, (r"\times",))[0] if name.sub else None
+            return node("identity", self.parse(size) if size else None)
+        if text == "O" and name.sub is None and self.peek() != "(":
+            return number(0)
+        if text == "const":
+            return node("constant", name.sub)
+        if name.sub is None and not name.letter.bold:
+            return _CONSTANTS.get(text)
+        return None
+
+    def binder(self, tokens: Tokens) -> tuple[Node, tuple[str, ...]]:
+        """The variable of an integral, limit or function, and the key that it newly binds."""
+        name = as_name(tokens)
+        if name and name.sub is None:
+            if not name.sup_is_label:
+                name = name._replace(sup=None)
+            known = self.known(name.key) or (
+                self.known(other_weight(name.key)) and name.key not in _CONSTANTS
+            )
+            if not known:
+                return self.parse(tokens, (name.key,)), (name.key,)
+        try:
+            return self.parse(tokens), ()
+        except (UndeclaredError, UnboundIndexError):
+            if name is None:
+                raise
+            key = (name if name.sup_is_label else name._replace(sup=None)).key
+            return self.parse(tokens, (key,)), (key,)
+
+
+prefix(r"\infty")(lambda parser, token: INFINITY)
+
+
+@prefix(*BRACKETS)
+def _bracket(parser: Parser, token: Token) -> Node:
+    parser.at -= 1
+    content = parser.group()
+    if parser.tokens[parser.at - 1].text != {"(": ")", "[": "]", r"\{": r"\}"}[token.text]:
+        raise CheckError(f"a {token.text} is closed by {parser.tokens[parser.at - 1].text}")
+    if find(content, (",",)):
+        return node("matrix", parser.items(content))
+    return parser.parse(content)
+
+
+def fraction(parser: Parser, _: Token) -> Node:
+    upper, lower = parser.group(), parser.group()
+    return node("product", parser.parse(upper), node("reciprocal", parser.parse(lower)))
+
+
+@prefix(r"\sqrt")
+def _root(parser: Parser, _: Token) -> Node:
+    degree, radicand = parser.group(), parser.group()
+    exponent = node("reciprocal", parser.parse(degree) if degree else number(2))
+    return node("power", parser.parse(radicand), exponent)
+
+
+@prefix(r"\binom")
+def _binomial(parser: Parser, _: Token) -> Node:
+    upper, lower = parser.parse(parser.group()), parser.group()
+    parts = parser.items(lower)
+    if len(parts) == 1 and parts[0].op == "product" and find(lower, (DOTS,)):
+        parts = parts[0].args
+    several = len(parts) > 1 or parts[0].op == "run"
+    return node("function", "multinomial" if several else "binomial", upper, *parts)
+
+
+@prefix(r"\langle")
+def _inner_product(parser: Parser, _: Token) -> Node:
+    parser.at -= 1
+    parts = parser.items(parser.group())
+    if len(parts) != 2:
+        raise CheckError("angle brackets are read only as an inner product of two vectors")
+    return node("product", node("transpose", parts[0]), parts[1])
+
+
+@prefix(*_BAR_PAIRS)
+def _bars(parser: Parser, token: Token) -> Node:
+    start, outer = parser.at, parser.closers
+    doubled = token.text == "|" and parser.peek() == "|"
+    parser.closers = _BAR_PAIRS[token.text]
+    try:
+        if doubled:
+            parser.take()
+            inner = parser.expression()
+            doubled = spelled(parser.tokens[parser.at : parser.at + 2]) == "||"
+            parser.at = parser.at + 1 if doubled else start
+            if not doubled and parser.depth > 12:
+                raise LimitError("bars are nested too deep to tell which pair up")
+        if not doubled:
+            inner = parser.expression()
+        if not parser.peek() or parser.take().text not in parser.closers:
+            raise CheckError(f"a {token.text} is never closed")
+    finally:
+        parser.closers = outer
+    if token.text in (r"\lfloor", r"\lceil"):
+        return node("function", token.text[2:], inner)
+    if token.text in ("|", r"\lvert") and not doubled:
+        return node("bars", inner)
+    scripts = parser.scripts(token)
+    kind = spelled(scripts.sub or ())
+    if kind not in ("", "1", "2", "F"):
+        raise CheckError(f"the norm with subscript {kind} is not known")
+    norm = node("function", {"1": "norm1", "2": "norm2"}.get(kind, "norm"), inner)
+    return parser.scripted(norm, scripts._replace(sub=None))
+
+
+def grid(tokens: Tokens) -> list[list[Tokens]]:
+    """The cells of a matrix or of cases, row by row."""
+    return [split(row, ("&",)) for row in split(tokens, (r"\\",)) if row]
+
+
+@prefix(r"\matrix")
+def _matrix(parser: Parser, _: Token) -> Node:
+    parser.at -= 1
+    rows = [
+        [None if spelled(cell) == DOTS else parser.parse(cell) for cell in row]
+        for row in grid(parser.group())
+    ]
+    if not rows:
+        raise CheckError("a matrix is empty")
+    if all(len(row) == 1 for row in rows):
+        return node("stack", *fill_dots([row[0] for row in rows]))
+    return node("matrix", *map(fill_dots, rows))
+
+
+@prefix(r"\cases")
+def _cases(parser: Parser, _: Token) -> Node:
+    parser.at -= 1
+    cases = []
+    for value, *rest in grid(parser.group()):
+        words = ("if", "for", "when", "otherwise", "else")
+        test = [token for cell in rest for token in cell if token.text.strip(" ,") not in words]
+        test = list(trim([token for token in test if token.text != "."]))
+        test = list(inside(test) or test)
+        test = test[:-1] if spelled(test[-1:]) == "," else test
+        conditions = parser.conditions(test) if test else ()
+        cases.append((parser.parse(split(value, (",",))[0]), conditions))
+    if not cases:
+        raise CheckError("there are no cases")
+    return node("cases", *cases)

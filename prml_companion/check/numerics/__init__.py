@@ -1,0 +1,1 @@
+"""Evaluate expression trees on random draws. ``rules`` gathers every kind of node."""

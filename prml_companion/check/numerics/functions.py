@@ -1,0 +1,296 @@
+"""Named functions. To add one, add a line to ``_SCALAR`` or ``FUNCTIONS``."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ..errors import CheckError, DomainError, IllFormedError, InaccurateError
+from .values import (
+    COLUMN,
+    IDENTITY,
+    MATRIX,
+    ROW,
+    SCALAR,
+    Array,
+    Value,
+    concatenate,
+    determinant,
+    entrywise_product,
+    exact,
+    high_precision,
+    inverse,
+    is_finite,
+    require_scalar,
+    require_square,
+    rounded,
+    total,
+    trace,
+    unit_roundoff,
+)
+
+_UNDERFLOW = 1e-305
+_HUGE = 1e100  # mpmath would work without end on larger arguments
+
+
+def _special(name: str, *leading: int) -> Callable[[Array], Any]:
+    """SciPy is imported on first use, which keeps small notes quick."""
+    return lambda x: getattr(import_module("scipy.special"), name)(*leading, x)
+
+
+def _mp(name: str, *leading: int) -> Callable[[Any], Any]:
+    return lambda x: getattr(high_precision(), name)(*leading, x)
+
+
+_SCALAR: dict[str, tuple[Callable[[Array], Any], Callable[[Any], Any]]] = {
+    "exp": (np.exp, _mp("exp")),
+    "ln": (np.log, _mp("log")),
+    "sin": (np.sin, _mp("sin")),
+    "cos": (np.cos, _mp("cos")),
+    "tan": (np.tan, _mp("tan")),
+    "sinh": (np.sinh, _mp("sinh")),
+    "cosh": (np.cosh, _mp("cosh")),
+    "tanh": (np.tanh, _mp("tanh")),
+    "arcsin": (np.arcsin, _mp("asin")),
+    "arccos": (np.arccos, _mp("acos")),
+    "arctan": (np.arctan, _mp("atan")),
+    "sgn": (np.sign, _mp("sign")),
+    "floor": (np.floor, _mp("floor")),
+    "ceil": (np.ceil, _mp("ceil")),
+    "erf": (_special("erf"), _mp("erf")),
+    "erfc": (_special("erfc"), _mp("erfc")),
+    "gamma": (_special("gamma"), _mp("gamma")),
+    "lngamma": (_special("gammaln"), _mp("loggamma")),
+    "rgamma": (_special("rgamma"), _mp("rgamma")),
+    "digamma": (_special("digamma"), _mp("digamma")),
+    **{f"bessel{n}": (_special("iv", n), _mp("besseli", n)) for n in range(10)},
+}
+# Identities with these may hold in one region only, so they are given more draws.
+PIECEWISE = frozenset("abs sgn floor ceil arcsin arccos arctan atan2 max min arg".split())
+
+
+def _is_complex(data: Array) -> bool:
+    if data.dtype.kind == "O":
+        return any(entry.imag for entry in data.flat)
+    return data.dtype.kind == "c"
+
+
+def _at(name: str, data: Array) -> Array:
+    fast, precise = _SCALAR[name]
+    if data.dtype.kind != "O":
+        if data.dtype.kind == "c" and name in ("floor", "ceil", "lngamma"):
+            raise DomainError(f"{name} of a complex number")
+        return np.asarray(fast(data))
+    if name != "ln" and abs(data).max() > _HUGE:
+        raise InaccurateError(f"the argument of {name} is too large")
+    try:
+        result: Array = np.frompyfunc(precise, 1, 1)(data)
+    except (ValueError, ZeroDivisionError, OverflowError):
+        raise InaccurateError(f"{name} has a pole here") from None
+    real = not any(hasattr(entry, "_mpc_") for entry in data.flat)
+    return result * np.nan if real and _is_complex(result) else result
+
+
+def apply(name: str, value: Value) -> Value:
+    """A scalar function; its slope carries the argument's error over to the result."""
+    if value.shape != (1, 1):
+        raise CheckError(f"{name} of something that is {value.describe()} is not supported")
+    x = value.data
+    data = _at(name, x)
+    unit = unit_roundoff(x)
+    if name == "exp":
+        error = abs(data) * (value.error + unit) + (0 if value.precise else _UNDERFLOW)
+    elif name == "ln" and not value.precise:
+        error = value.error / (abs(x) + _UNDERFLOW)
+    else:
+        step = value.error + unit**0.5 * abs(x) + _UNDERFLOW
+        change = abs(_at(name, x + step) - data)
+        error = np.where(is_finite(change), change, unit**0.25) * (value.error / step)
+        error = error + 16 * unit * (abs(data) + (name in ("lngamma", "digamma")))
+    if not value.batched and data[0, 0] != data[0, 0] and is_finite(x).all():
+        if abs(x[0, 0]) <= value.error[0, 0] or "gamma" in name:
+            raise InaccurateError(f"{name} has a pole here")
+        raise DomainError(f"{name} is undefined at {complex(x[0, 0]).real:.4g}")
+    return rounded(data, error)
+
+
+exp, ln, ln_gamma = (partial(apply, name) for name in ("exp", "ln", "lngamma"))
+
+
+def _whole(value: Value) -> int | None:
+    if value.batched or _is_complex(value.data) or not abs(value.data[0, 0]) < 1e9:
+        return None
+    number = value.data[0, 0].real
+    return int(number) if number == int(number) else None
+
+
+def power(base: Value, exponent: Value) -> Value:
+    exponent = require_scalar(exponent, "an exponent")
+    whole = _whole(exponent)
+    if whole is not None and whole < 0:
+        return power(inverse(base), -exponent)
+    if whole == 1:
+        return base
+    if base.shape != (1, 1):
+        return _matrix_power(base, exponent, whole)
+    x, y = base.data, exponent.data
+    if base.precise or exponent.precise:
+        if abs(y).max() > _HUGE or (whole is None and (x == 0).any() and (y == 0).any()):
+            raise InaccurateError("an exponent is too large")
+        if (x == 0).any() and whole is None and y.flat[0].real < 0:
+            raise InaccurateError("division by zero")
+    data = x ** (y if whole is None else whole)
+    if whole is None and not (base.batched or _is_complex(x) or _is_complex(y)) and x[0, 0] < 0:
+        if -x[0, 0] <= base.error[0, 0]:
+            raise InaccurateError("a root of something that is zero to rounding")
+        if not exponent.batched:
+            raise DomainError(f"{float(x[0, 0]):.4g} has no real power {float(y[0, 0]):.4g}")
+    size = abs(x)
+    safe = np.where(size > base.error, size, 1)
+    relative = abs(y) * base.error / safe + unit_roundoff(data)
+    if whole is None:
+        relative = relative + abs(_at("ln", safe)) * exponent.error
+    near_zero = (size <= base.error) & (base.error > 0)
+    error = abs(data) * relative
+    if near_zero.any():
+        error = np.where(near_zero, abs((2 * base.error + _UNDERFLOW) ** y), error)
+    return rounded(data, error, base.form if base.form in (MATRIX, IDENTITY) else SCALAR)
+
+
+def _matrix_power(base: Value, exponent: Value, whole: int | None) -> Value:
+    require_square(base, "power")
+    if whole is not None and whole <= 64:
+        return reduce(Value.__mul__, [base] * whole, exact(np.eye(base.shape[0]), MATRIX))
+    values, vectors = eigenpairs(base)
+    powers = [power(entry, exponent) for entry in entries(values)]
+    return vectors * diagonal(*powers) * vectors.T
+
+
+def eigenpairs(matrix: Value) -> tuple[Value, Value]:
+    """Eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns."""
+    require_square(matrix, "eigenvectors")
+    if _is_complex(matrix.data) or not is_finite(matrix.data).all():
+        raise InaccurateError("eigenvectors are taken of finite real matrices only")
+    data = matrix.data.astype(float)
+    noise = matrix.error.astype(float).max() + 8 * unit_roundoff(data) * abs(data).max()
+    if abs(data - data.swapaxes(-1, -2)).max() > 64 * noise:
+        raise CheckError("eigenvectors and roots are taken of symmetric matrices only")
+    values, vectors = np.linalg.eigh(data)
+    noise *= matrix.shape[0]
+    return (
+        Value(values[..., None], np.full(values.shape + (1,), noise), COLUMN),
+        Value(vectors, np.full(vectors.shape, noise / (abs(data).max() or 1)), MATRIX),
+    )
+
+
+def entries(vector: Value) -> list[Value]:
+    column = vector.T if vector.form == ROW else vector
+    return [column.part(slice(k, k + 1), slice(1), SCALAR) for k in range(column.shape[0])]
+
+
+def diagonal(*parts: Value) -> Value:
+    """diag of scalars or of a vector is a matrix; diag of a matrix is its diagonal."""
+    if len(parts) == 1 and parts[0].form == MATRIX:
+        require_square(parts[0], "diagonal")
+        masked = entrywise_product(parts[0], exact(np.eye(parts[0].shape[0])), MATRIX)
+        return masked * exact(np.ones((masked.shape[0], 1)), COLUMN)
+    if len(parts) == 1:
+        parts = tuple(entries(parts[0]))
+    column = concatenate([require_scalar(part, "an entry of diag") for part in parts], -2, COLUMN)
+    return entrywise_product(column, exact(np.eye(len(parts))), MATRIX)
+
+
+def _entrywise(operation: Callable[[Any], Any], value: Value) -> Value:
+    data = np.frompyfunc(operation, 1, 1)(value.data) if value.precise else operation(value.data)
+    return Value(data, value.error, value.form)
+
+
+absolute = partial(_entrywise, abs)
+conjugate = partial(_entrywise, lambda z: z.conjugate())
+real_part = partial(_entrywise, lambda z: z.real)
+imaginary_part = partial(_entrywise, lambda z: z.imag)
+
+
+def norm(value: Value) -> Value:
+    """The Euclidean or Frobenius norm."""
+    size = absolute(value)
+    return power(total(entrywise_product(size, size, MATRIX)), value.constant(0.5))
+
+
+def _vector(value: Value) -> Value:
+    if value.form == MATRIX:
+        raise CheckError("of matrix norms only the Frobenius norm is known")
+    return value
+
+
+def _extreme(sign: int, *parts: Value) -> Value:
+    best = real_part(require_scalar(parts[0], "an argument of max or min"))
+    for part in parts[1:]:
+        part = real_part(require_scalar(part, "an argument of max or min"))
+        better = sign * part.data > sign * best.data
+        best = Value(np.where(better, part.data, best.data), np.maximum(part.error, best.error))
+    return best
+
+
+def _atan2(y: Value, x: Value) -> Value:
+    y, x = (require_scalar(part, "an argument of atan2") for part in (y, x))
+    return imaginary_part(ln(x + y * exact(1j)))
+
+
+def multinomial(n: Value, *parts: Value) -> Value:
+    result = apply("gamma", n + 1)
+    for part in parts:
+        result = result * apply("rgamma", part + 1)
+    return result
+
+
+def _kronecker(left: Value, right: Value) -> Value:
+    rows = [
+        concatenate([entry * right for entry in entries(row)], -1, MATRIX)
+        for row in (left.part(slice(k, k + 1), slice(None), ROW) for k in range(left.shape[0]))
+    ]
+    return concatenate(rows, -2, left.form | right.form)
+
+
+def _vec(matrix: Value) -> Value:
+    columns = [matrix.part(slice(None), slice(k, k + 1), COLUMN) for k in range(matrix.shape[1])]
+    return concatenate(columns, -2, COLUMN)
+
+
+def _hadamard(left: Value, right: Value) -> Value:
+    if left.shape != right.shape:
+        raise IllFormedError(f"cannot multiply {left.describe()} and {right.describe()} entrywise")
+    return entrywise_product(left, right, left.form)
+
+
+# name: (number of arguments, or 0 for any, and the function)
+FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
+    **{name: (1, partial(apply, name)) for name in _SCALAR},
+    "cot": (1, lambda x: inverse(apply("tan", x))),
+    "sec": (1, lambda x: inverse(apply("cos", x))),
+    "csc": (1, lambda x: inverse(apply("sin", x))),
+    "factorial": (1, lambda x: apply("gamma", x + 1)),
+    "betafunction": (2, lambda a, b: apply("gamma", a) * apply("gamma", b) / apply("gamma", a + b)),
+    "binomial": (2, lambda n, k: multinomial(n, k, n - k)),
+    "multinomial": (0, multinomial),
+    "atan2": (2, _atan2),
+    "arg": (1, lambda z: _atan2(imaginary_part(z), real_part(z))),
+    "max": (0, partial(_extreme, 1)),
+    "min": (0, partial(_extreme, -1)),
+    "abs": (1, absolute),
+    "conj": (1, conjugate),
+    "re": (1, real_part),
+    "im": (1, imaginary_part),
+    "det": (1, determinant),
+    "tr": (1, trace),
+    "diag": (0, diagonal),
+    "norm": (1, norm),
+    "norm1": (1, lambda x: total(absolute(_vector(x)))),
+    "norm2": (1, lambda x: norm(_vector(x))),
+    "vec": (1, _vec),
+    "kronecker": (2, _kronecker),
+    "hadamard": (2, _hadamard),
+}
+ALIASES = {"log": "ln", "trace": "tr", "sp": "tr", "sign": "sgn", "arctan2": "atan2"}

@@ -1,0 +1,164 @@
+"""Quadrature over an interval, for integrands that are evaluated at many points at once.
+
+An integrand takes the context of its points, and the points themselves on a new batch axis.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from ..errors import ExplosionError, InaccurateError
+from .values import EPS, SCALAR, Array, Value, along_new_axis, on_new_axis, rounded, squeezed
+from .world import Context
+
+Integrand = Callable[[Context, Value], Value]
+
+GOAL = 1e-9  # errors are relative to the integral of the absolute value
+ACCEPTABLE = 1e-6
+_REACH = 5.25  # the nodes come within 1e-65 of a finite end, and go out to 1e65
+
+
+def largest(array: Array) -> Array:
+    """The largest entry of each matrix in a batch."""
+    return np.asarray(array.max(axis=(-1, -2), keepdims=True))
+
+
+def _mapped(t: Array, low: Array, high: Array) -> tuple[Array, Array]:
+    """Points and weights of the double-exponential map from the line onto the interval."""
+    u, slope = np.pi / 2 * np.sinh(t), np.pi / 2 * np.cosh(t)
+    if np.isinf(low).all() and np.isinf(high).all():
+        return np.sinh(u), slope * np.cosh(u)
+    if np.isinf(high).all():
+        return low + np.exp(u), slope * np.exp(u)
+    if np.isinf(low).all():
+        return high - np.exp(u), slope * np.exp(u)
+    gap = (high - low) / (1 + np.exp(2 * abs(u)))
+    points = np.where(t < 0, low + gap, high - gap)
+    weights = (high - low) * slope / (2 * np.cosh(u) ** 2)
+    # A point that rounds onto an end says nothing about the integrand near that end.
+    return points, np.where((gap != 0) & ((points == low) | (points == high)), np.nan, weights)
+
+
+def over_interval(
+    context: Context, integrand: Integrand, low: Array, high: Array, dimensions: int = 1
+) -> Value:
+    """The trapezoid rule after a double-exponential map; bisection if there are kinks."""
+
+    def terms(t: Array) -> Value:
+        points, weights = _mapped(on_new_axis(t[:, None, None], context.depth), low, high)
+        value = integrand(context.batch(len(t), dimensions), rounded(points, 0 * points, SCALAR))
+        value = along_new_axis(value, len(t), context.depth)
+        return Value(value.data * weights, value.error * abs(weights), value.form)
+
+    step = 1 / 4
+    t = np.arange(-_REACH, _REACH + step / 2, step)
+    first = terms(t)
+    data, error, tail = _without_tails(first, step)
+    size = largest(abs(data))
+    matters = (size > 1e-18 * size.max(axis=0)).reshape(len(t), -1).any(axis=1)
+    start, end = (
+        (t[matters][[0, -1]] + [-step, step]).clip(-_REACH, _REACH) if matters.any() else t[[0, -1]]
+    )
+    keep = (t >= start) & (t <= end)
+    t, data, error = t[keep], first.data[keep], first.error[keep]
+    sums: list[Array] = []
+    while True:
+        clean, noise, tail = _without_tails(Value(data, error), step)
+        sums.append(step * clean.sum(axis=0))
+        mass = largest(step * abs(clean).sum(axis=0))
+        noise = step * noise.sum(axis=0) + 4 * EPS * mass
+        doubt = _doubt(sums, mass)
+        finest = step <= (1 / 32 if context.nodes > 1000 else 1 / 128)
+        if finest or not (doubt > GOAL * mass + 4 * noise).any():
+            break
+        middle = terms(t[:-1] + step / 2)
+        order = np.argsort(np.concatenate([t, t[:-1] + step / 2]))
+        data, error = (
+            np.concatenate([old, new])[order]
+            for old, new in ((data, middle.data), (error, middle.error))
+        )
+        step /= 2
+        t = np.arange(start, end + step / 2, step)
+    result = sums[-1]
+    if not context.depth and (doubt > 10 * GOAL * mass + 4 * noise).any():
+        result, doubt = _bisected(terms, start, end)
+    return judged(context, result, doubt + tail, noise, mass, first.form)
+
+
+def judged(
+    context: Context, data: Array, doubt: Array, noise: Array, mass: Array, form: int
+) -> Value:
+    """The integral with its error. Inside another integral, it is for that one to weigh it."""
+    if not context.depth and not (doubt <= ACCEPTABLE * mass + 4 * noise).all():
+        raise InaccurateError("the integral has not converged; it may not exist")
+    if not context.depth and not mass.any() and noise.max() < 1e-200:
+        raise InaccurateError("the integrand is zero wherever it was tried")
+    return squeezed(data, np.broadcast_to(doubt + noise, data.shape), form)
+
+
+def _doubt(sums: list[Array], mass: Array) -> Array:
+    """The last change; less, if the changes are falling as fast as they do for smooth functions."""
+    if len(sums) < 3:
+        return np.asarray(np.full(mass.shape, np.inf))
+    last, before = largest(abs(sums[-1] - sums[-2])), largest(abs(sums[-2] - sums[-3]))
+    smooth = (last * mass**0.5 < before**1.5) & (last < 1e-5 * mass)
+    return np.asarray(np.where(smooth, last * (last / (before + 1e-300)), last))
+
+
+def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
+    """Zero the terms that overflowed far out, and estimate what lies beyond those that remain."""
+    finite = np.isfinite(terms.data) & np.isfinite(terms.error)
+    good = finite.all(axis=(-1, -2), keepdims=True)
+    data, error = np.where(good, terms.data, 0), np.where(good, terms.error, 0)
+    size = largest(abs(data))
+    ends = np.stack([good.argmax(axis=0), len(good) - 1 - good[::-1].argmax(axis=0)])
+    outermost = np.take_along_axis(size, ends, axis=0)
+    if size.size == len(size) and good.any():
+        certain = outermost > 1e3 * np.take_along_axis(largest(error), ends, axis=0)
+        middle = size[len(size) // 2] if good[len(size) // 2].all() else np.inf
+        overflows = np.isinf(terms.data).any() and outermost.max() == size.max()
+        if (certain & (outermost > (1e3 if overflows else 1e30) * middle)).any() and middle > 0:
+            raise ExplosionError("the integral diverges: its integrand grows without bound")
+    # Each stretch without finite values may hide as much as the terms that border it.
+    borders = good[1:] != good[:-1]
+    hidden = (borders * (size[1:] + size[:-1])).sum(axis=0) + size[0] + size[-1]
+    return data, error, np.where(good.any(axis=0), hidden * max(step, 1 / 16), np.nan)
+
+
+@cache
+def gauss_legendre(order: int) -> tuple[Array, Array]:
+    return np.polynomial.legendre.leggauss(order)
+
+
+@cache
+def _lobatto() -> tuple[Array, Array]:
+    """A rule with nodes at both ends, so that no jump can hide next to one."""
+    legendre = np.polynomial.legendre.Legendre.basis(8)
+    nodes = np.concatenate([[-1], legendre.deriv().roots(), [1]])
+    return nodes, 2 / (72 * legendre(nodes) ** 2)
+
+
+def _bisected(terms: Callable[[Array], Value], start: float, end: float) -> tuple[Array, Array]:
+    edges = np.linspace(start, end, 65)
+    centres, half = (edges[1:] + edges[:-1]) / 2, (end - start) / 128
+    (x1, w1), (x2, w2) = gauss_legendre(8), _lobatto()
+    result = doubt = np.zeros((1, 1))
+    for round_ in range(16):
+        values = terms((centres[:, None] + half * np.concatenate([x1, x2])).ravel()).data
+        values = np.where(np.isfinite(values), values, 0).reshape(
+            len(centres), -1, *values.shape[1:]
+        )
+        fine = half * np.einsum("k,ik...->i...", w1, values[:, :8])
+        gaps = largest(abs(fine - half * np.einsum("k,ik...->i...", w2, values[:, 8:]))).ravel()
+        if not round_:
+            allowed = 1e-3 * GOAL * abs(fine).sum(axis=0).max()
+        done = gaps <= allowed
+        if round_ == 15 or (~done).sum() > 200:
+            done[:] = True
+        result, doubt = result + fine[done].sum(axis=0), doubt + gaps[done].sum()
+        if done.all():
+            break
+        centres = (centres[~done, None] + half * np.linspace(-7 / 8, 7 / 8, 8)).ravel()
+        half /= 8
+    return result, doubt

@@ -1,0 +1,477 @@
+"""Rules that give symbols their values: draws, definitions, family members, entries and blocks."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..errors import (
+    CheckError,
+    DomainError,
+    IllFormedError,
+    InaccurateError,
+    LimitError,
+    OutOfRangeError,
+    RejectedError,
+    UndeclaredError,
+)
+from ..grammar import parse
+from ..nodes import Node, node, number
+from ..scope import Draw, Family, Formula, display_name
+from .algebra import condition_holds
+from .domains import Domain, generator, sample
+from .functions import eigenpairs, exp, power
+from .values import (
+    COLUMN,
+    MATRIX,
+    ROW,
+    SCALAR,
+    Value,
+    as_integer,
+    as_real,
+    check_size,
+    exact,
+    inverse,
+    rounded,
+)
+from .world import Context, Key, rule
+
+PROBE = "probe"  # memo entry: an index whose range is wanted, and the ranges that it has met
+
+
+def domain_of(context: Context, draw: Draw) -> Domain:
+    """The set that a declaration names, with its sizes and bounds evaluated."""
+    kind, args = draw.domain
+    if kind == "support":
+        density = resolved(context, args[0])
+        if density.op != "density":
+            raise CheckError("declare the set that this random variable lies in")
+        domain: Domain = density.args[0].support(*map(context, density.args[2]))
+    elif kind == "listed":
+        members = tuple(as_real(context(member), "a member of a set") for member in args[1])
+        domain = Domain(kind, *_shape(context, args[0]), members=members)
+    else:
+        domain = Domain(kind, *_shape(context, args[0]), low=1 if kind == "size" else -math.inf)
+    for relation, bound in draw.bounds:
+        end = as_real(context(bound), "a bound")
+        if domain.discrete and math.isfinite(end):
+            end = {">": math.floor(end) + 1, "<": math.ceil(end) - 1}.get(relation, end)
+        if relation in (">", r"\ge"):
+            domain = domain._replace(low=max(domain.low, end))
+        else:
+            domain = domain._replace(high=min(domain.high, end))
+    return domain
+
+
+def _shape(context: Context, sizes: tuple[Node, ...]) -> tuple[tuple[int, int], int]:
+    lengths = [check_size(as_integer(context(size), "a size")) for size in sizes]
+    if min(lengths, default=1) < 1:
+        raise RejectedError("a size is less than 1")
+    meant = [size != number(1) for size in sizes] + [False, False]
+    rows, columns, *_ = *lengths, 1, 1
+    return (rows, columns), COLUMN * meant[0] + ROW * meant[1]
+
+
+def states_of(context: Context, key: Key) -> list[Value]:
+    """The few values that a variable of an arbitrary density takes."""
+    world = context.world
+    if ("states", key) not in world.memo:
+        with world.recording(hidden=world.scope.symbols):
+            domain = domain_of(context.root, _meaning(context, key))
+        if domain.discrete:
+            domain = Domain("real", domain.shape, domain.form)
+        world.memo["states", key] = [
+            sample(domain, ("state", key), world.style._replace(number=4 * world.style.number + k))
+            for k in range(3)
+        ]
+    states: list[Value] = world.memo["states", key]
+    return states
+
+
+def in_joint(context: Context, key: Key) -> bool:
+    joint = context.world.scope.joint
+    return joint is not None and (key[0] if isinstance(key, tuple) else key) in joint.names
+
+
+def _meaning(context: Context, key: Key) -> Any:
+    scope = context.world.scope
+    return scope.families[key[0]].meaning if isinstance(key, tuple) else scope.symbols.get(key)
+
+
+def declared_domain(context: Context, key: Key) -> Domain | None:
+    meaning = _meaning(context, key)
+    return domain_of(_at_root(context, key), meaning) if isinstance(meaning, Draw) else None
+
+
+def _at_root(context: Context, key: Key) -> Context:
+    if not isinstance(key, tuple):
+        return context.root
+    letters = context.world.scope.families[key[0]].indices
+    return context.root.bind(
+        dict(zip(letters, map(context.world.integer, key[1:]), strict=False)), True
+    )
+
+
+def _drawn(context: Context, key: Key) -> Value:
+    world = context.world
+    if key in world.drawn:
+        return world.drawn[key]
+    _enter(context, key)
+    outer, world.reads = world.reads, set()
+    world.drawing += 1
+    try:
+        value = _fresh(context, key)
+    finally:
+        world.drawing -= 1
+        world.defining.pop()
+        world.reads = outer
+    world.drawn[key] = value = world.number(value)
+    return value
+
+
+def _require_conditions(context: Context, name: str) -> None:
+    """Reject the draw if it breaks a condition on this symbol or stem."""
+    world = context.world
+    for condition in world.scope.conditions[name]:
+        if ("met", condition) not in world.memo:
+            world.memo["met", condition] = True
+            paused = world.reads, world.defining
+            world.reads, world.defining = set(), []
+            try:
+                world.memo["met", condition] = condition_holds(context.root, *condition).all()
+            except (IllFormedError, DomainError, InaccurateError):
+                world.memo["met", condition] = False
+            finally:
+                world.reads, world.defining = paused
+        if not world.memo["met", condition]:
+            raise RejectedError(f"no draw meets the conditions stated on {display_name(name)}")
+
+
+def _fresh(context: Context, key: Key) -> Value:
+    world = context.world
+    varies = key in world.varied or (isinstance(key, tuple) and key[0] in world.varied)
+    label = (key, world.variant) if varies else key
+    if in_joint(context, key):
+        return states_of(context, key)[generator(label, world.style).integers(2)]
+    domain = declared_domain(context, key)
+    assert domain is not None
+    if domain.kind != "size":
+        world.piecewise |= domain.discrete
+        # On every third draw all indices coincide as far as they can, to try the diagonal.
+        shared = domain.kind == "integer" and world.style.number % 3 == 1 and label == key
+        return sample(domain, "index" if shared and isinstance(key, str) else label, world.style)
+    turn = world.size_order.setdefault(key, len(world.size_order))
+    size = world.sizes[turn % len(world.sizes)]
+    if size < domain.low:
+        size = int(domain.low) + (not world.small and world.style.number % 2)
+    if domain.low > domain.high:
+        raise RejectedError(f"no draw meets the conditions stated on {display_name(key)}")
+    return exact(min(size, domain.high))
+
+
+def _enter(context: Context, key: Key) -> None:
+    defining = context.world.defining
+    if len(defining) > limits.DEFINITION_DEPTH:
+        name = display_name(key)
+        raise LimitError(
+            f"{name} is defined in terms of itself, or through more than "
+            f"{limits.DEFINITION_DEPTH} definitions"
+        )
+    defining.append(key)
+
+
+def defined(context: Context, key: Key, body: Node) -> Value:
+    """The value of a definition, computed again only if something that it reads has changed."""
+    world, bindings = context.world, context.bindings
+    known = world.memo.get(("defined", key))
+    if known and all(bindings.get(read) is value for read, value in known[0].items()):
+        world.reads.update(known[0])
+        result: Value = known[1]
+        return result
+    _enter(context, key)
+    try:
+        with world.recording() as reads:
+            result = context(body)
+    finally:
+        world.defining.pop()
+    world.memo["defined", key] = ({read: bindings.get(read) for read in reads}, result)
+    return result
+
+
+@rule("symbol")
+def symbol(context: Context, key: str) -> Value:
+    context.world.reads.add(key)
+    if key in context.bindings:
+        return context.bindings[key]
+    meaning = context.world.scope.symbols.get(key)
+    if meaning is None:
+        raise UndeclaredError(display_name(key))
+    value = _drawn(context, key) if isinstance(meaning, Draw) else defined(context, key, meaning)
+    if key in context.world.scope.conditions and not context.world.drawing:
+        _require_conditions(context, key)
+    return value
+
+
+def resolved(context: Context, tree: Node) -> Node:
+    """The tree itself, or that of a formula which is parsed on use."""
+    if tree.op != "formula":
+        return tree
+    formula: Formula = tree.args[0]
+    scope = context.world.scope
+    bound = frozenset(
+        key
+        for key in context.bindings
+        if isinstance(key, str) and (key not in scope.symbols or key in context.indices)
+    )
+    indices = context.indices & formula.letters
+    if (formula, bound, indices) not in scope.parsed:
+        try:
+            scope.parsed[formula, bound, indices] = parse(formula.tokens, scope, bound, indices)
+        except CheckError as error:
+            line = formula.tokens[0].line if formula.tokens else 0
+            error.args = (f"in the definition on line {line}: {error}",)
+            raise
+    return scope.parsed[formula, bound, indices]
+
+
+@rule("formula")
+def _formula(context: Context, formula: Formula) -> Value:
+    return context(resolved(context, node("formula", formula)))
+
+
+def _index(context: Context, tree: Node, extent: tuple[int, int] | None, name: str) -> int:
+    value = context(tree)
+    probe = context.world.memo.get(PROBE)
+    if probe and extent and value is probe[0]:
+        probe[1].append(extent)
+        return extent[0]
+    index = as_integer(value, "an index")
+    if extent and not extent[0] <= index <= extent[1]:
+        raise OutOfRangeError(f"{name} has no index {index}, only {extent[0]} to {extent[1]}")
+    return index
+
+
+def extent_of(context: Context, family: Family) -> tuple[int, int] | None:
+    if family.extent is None:
+        return None
+    outer, context.world.reads = context.world.reads, set()
+    try:
+        low, high = (as_integer(context.root(end), "an index") for end in family.extent)
+    finally:
+        context.world.reads = outer
+    return low, high
+
+
+def member_key(context: Context, stem: str, indices: tuple[Node, ...]) -> Key:
+    """The key of a family's member, which may be a symbol of its own such as x_0."""
+    scope = context.world.scope
+    family = scope.families[stem]
+    for key, slots in reversed(scope.special_members.get(stem, {}).items()):
+        numeric = all(token.kind == "number" for slot in slots for token in slot)
+        if key in scope.symbols and (numeric or family.extent is None):
+            try:
+                own = [as_integer(context.root(parse(slot, scope)), "an index") for slot in slots]
+            except CheckError:
+                continue  # its subscript is a label, not a number
+            if own == [as_integer(context(index), "an index") for index in indices]:
+                return key
+    extent = extent_of(context, family)
+    name = display_name(stem.replace("_{#}", ""))
+    return (stem, *(_index(context, index, extent, name) for index in indices))
+
+
+@rule("member")
+def _member(context: Context, stem: str, indices: tuple[Node, ...]) -> Value:
+    family = context.world.scope.families[stem]
+    key = member_key(context, stem, indices)
+    if stem in context.world.scope.conditions and not context.world.drawing:
+        _require_conditions(context, stem)
+    if isinstance(key, str) and context.world.scope.symbols[key] is not family.meaning:
+        return symbol(context, key)
+    if isinstance(family.meaning, Draw) or key in context.bindings:
+        return read(context, key)
+    values = dict(zip(family.indices, map(context, indices), strict=True))
+    context.world.reads.add(key)
+    with context.world.recording(hidden=values):
+        return defined(context.bind(values, index=True), key, family.meaning)
+
+
+def read(context: Context, key: Key) -> Value:
+    """The current value under a key."""
+    if isinstance(key, str):
+        return symbol(context, key)
+    if key not in context.bindings and not isinstance(_meaning(context, key), Draw):
+        return _member(context, key[0], tuple(map(number, key[1:])))
+    context.world.reads.add(key)
+    return context.bindings[key] if key in context.bindings else _drawn(context, key)
+
+
+def _entry_slices(context: Context, whole: Value, indices: tuple[Node, ...]) -> list[slice]:
+    axes = [axis for axis, meant in enumerate((COLUMN, ROW)) if whole.form & meant]
+    if whole.form > MATRIX or whole.form == SCALAR or len(axes) > len(indices):
+        raise CheckError(f"{len(indices)} subscripts do not pick an entry of {whole.describe()}")
+    if len(indices) > 2:
+        raise IllFormedError(f"{whole.describe()} has no entry with {len(indices)} indices")
+    slices = [slice(1), slice(1)]
+    for axis, index in zip(axes if len(axes) == len(indices) else (0, 1), indices, strict=True):
+        at = _index(context, index, (1, whole.shape[axis]), f"an array of {whole.describe()}")
+        slices[axis] = slice(at - 1, at)
+    return slices
+
+
+@rule("entry")
+def _entry(context: Context, array: Node, indices: tuple[Node, ...]) -> Value:
+    whole = context(array)
+    rows, columns = _entry_slices(context, whole, indices)
+    return whole.part(rows, columns, SCALAR)
+
+
+@rule("column")
+def _column(context: Context, matrix: Node, index: Node) -> Value:
+    whole = context(matrix)
+    at = _index(context, index, (1, whole.shape[1]), f"a matrix of {whole.describe()}")
+    return whole.part(slice(None), slice(at - 1, at), whole.form & COLUMN)
+
+
+@rule("eigen")
+def _eigen(context: Context, matrix: Node, part: int) -> Value:
+    return context.world.number(eigenpairs(context(matrix))[part])
+
+
+def _block_slices(
+    context: Context, source: Node, hints: tuple[tuple[Draw | None, ...], ...], at: tuple[int, int]
+) -> tuple[Value, slice, slice, int]:
+    with context.world.recording() as reads:
+        whole = context(source)
+    counts = len(hints), len(hints[0])
+    parts: list[list[tuple[int, bool] | None]] = [[None] * count for count in counts]
+    for i, j in np.ndindex(counts):
+        if hint := hints[i][j]:
+            domain = domain_of(context.root, hint)
+            parts[0][i] = domain.shape[0], bool(domain.form & COLUMN)
+            parts[1][j] = domain.shape[1], bool(domain.form & ROW)
+    slices, form = [], SCALAR
+    for axis, meant in enumerate((COLUMN, ROW)):
+        split = parts[axis]
+        if counts[0] == counts[1] and whole.shape[0] == whole.shape[1]:
+            split = [own or other for own, other in zip(split, parts[1 - axis], strict=True)]
+        if split.count(None) > 1:
+            split = next(_declared_splits(context, reads, counts[axis], whole.shape[axis]), split)
+        if split.count(None) > 1:
+            raise CheckError("the sizes of the blocks are unknown; declare the shape of one")
+        rest = whole.shape[axis] - sum(part[0] for part in split if part)
+        sizes = [part or (rest, bool(whole.form & meant)) for part in split]
+        if rest < 0 or (rest == 0) == (None in split):
+            raise RejectedError(f"the blocks do not fit into {whole.describe()}")
+        start = sum(size for size, _ in sizes[: at[axis]])
+        slices.append(slice(start, start + sizes[at[axis]][0]))
+        form |= meant * sizes[at[axis]][1]
+    return whole, slices[0], slices[1], form
+
+
+def _declared_splits(
+    context: Context, reads: set[Key], count: int, length: int
+) -> Iterator[list[tuple[int, bool] | None]]:
+    """Sizes such as p + q among the declarations of what was read."""
+    for key in sorted(reads, key=str):
+        meaning = _meaning(context, key)
+        if isinstance(meaning, Draw) and meaning.domain.op != "support":
+            for size in meaning.domain.args[0]:
+                if size.op == "sum" and len(size.args) == count:
+                    sizes = [as_integer(context.root(term), "a size") for term in size.args]
+                    if sum(sizes) == length:
+                        yield [(n, t != number(1)) for n, t in zip(sizes, size.args, strict=True)]
+    if count == length:
+        yield [(1, False)] * count
+
+
+@rule("block")
+def _block(context: Context, *args: Any) -> Value:
+    whole, rows, columns, form = _block_slices(context, *args)
+    return whole.part(rows, columns, form)
+
+
+def bindings_for(context: Context, target: Node, value: Value) -> dict[Key, Value]:
+    """The bindings that make ``target`` take ``value``; it may be an entry, a block or a square."""
+    target = resolved(context, target)
+    if target.op == "member":
+        return {member_key(context, *target.args): value}
+    if target.op == "power" and target.args[1] == number(2):
+        return bindings_for(context, target.args[0], power(value, value.constant(0.5)))
+    if target.op == "power" and target.args[1] == node("negative", number(1)):
+        return bindings_for(context, target.args[0], inverse(value))
+    if target.op == "entry":
+        whole = context(target.args[0])
+        rows, columns = _entry_slices(context, whole, target.args[1])
+        return bindings_for(context, target.args[0], _patched(whole, rows, columns, value))
+    if target.op != "symbol":
+        raise CheckError("only a symbol, its square, or an entry of it can be a variable")
+    meaning = context.world.scope.symbols.get(target.args[0])
+    if isinstance(meaning, Node) and meaning.op == "block":
+        source = resolved(context, meaning.args[0])
+        if source.op in ("symbol", "member"):
+            whole, rows, columns, _ = _block_slices(context, *meaning.args)
+            return bindings_for(context, source, _patched(whole, rows, columns, value))
+    return {target.args[0]: value}
+
+
+def _patched(whole: Value, rows: slice, columns: slice, part: Value) -> Value:
+    if whole.part(rows, columns, SCALAR).shape != part.shape:
+        raise IllFormedError(f"{part.describe()} does not fit its place in {whole.describe()}")
+    shape = np.broadcast_shapes(whole.data.shape[:-2], part.data.shape[:-2]) + whole.shape
+    data = np.broadcast_to(whole.data, shape).astype(np.result_type(whole.data, part.data))
+    error = np.broadcast_to(whole.error, shape).astype(np.result_type(whole.error, part.error))
+    data[..., rows, columns], error[..., rows, columns] = part.data, part.error
+    return Value(data, error, whole.form)
+
+
+@rule("with")
+def _with(context: Context, body: Node, pairs: tuple[tuple[Node, Node], ...]) -> Value:
+    """The body with each target set to its argument: a function call, or a substitution."""
+    values = [context(argument) for _, argument in pairs]
+    bindings: dict[Key, Value] = {}
+    for (target, _), value in zip(pairs, values, strict=True):
+        bindings |= bindings_for(context.bind(bindings), target, value)
+    _enter(context, "a function")
+    try:
+        return context.under(bindings, body)
+    finally:
+        context.world.defining.pop()
+
+
+@rule("density at")
+def _density_at(context: Context, law: Node, point: Node) -> Value:
+    density = resolved(context, law)
+    if density.op != "density":
+        raise CheckError("this is not a known distribution")
+    return context(node("density", density.args[0], point, density.args[2]))
+
+
+@rule("indexed")
+def _indexed(context: Context, letter: str, index: Node, body: Node) -> Value:
+    return context.under({letter: context(index)}, body, index=True)
+
+
+@rule("arbitrary")
+def _arbitrary(context: Context, name: str, codomain: Draw, *arguments: Node) -> Value:
+    """A random smooth, bounded function into the declared set."""
+    domain = domain_of(context.root, codomain)
+    rng = generator(name, context.world.style)
+    waves = 3 * math.prod(domain.shape)
+    phase = exact(rng.uniform(0, 2 * np.pi, (waves, 1)), COLUMN)
+    for argument in map(context, arguments):
+        for k in range(argument.shape[1]):
+            column = argument.part(slice(None), slice(k, k + 1), COLUMN)
+            phase = phase + exact(rng.uniform(-1.5, 1.5, (waves, column.shape[0])), MATRIX) * column
+    context.for_quadrature()
+    terms = np.sin(phase.data) * rng.uniform(0.3, 0.8, (waves, 1))
+    data = terms.reshape(*terms.shape[:-2], 3, *domain.shape).sum(axis=-3)
+    noise = np.broadcast_to(3 * phase.error.max(axis=-2, keepdims=True), data.shape)
+    value = rounded(data, noise, domain.form)
+    if domain.kind == "definite":
+        return value * value.T + exact(np.eye(domain.shape[0]), MATRIX)
+    if domain.kind == "real" and domain.high == math.inf:
+        return value if domain.low == -math.inf else exp(value) + domain.low
+    raise CheckError(f"{name} may map into R^n, (a, \\infty) or the positive definite matrices")
