@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
-from tests.benchmarks.harness import Table, best_time
+from tests.benchmarks.harness import Table, best_time, duration
 
 import prml_companion as pc
 from tests.cases import measure
@@ -80,8 +80,7 @@ CONTESTS = [
 
 def race(ours: Callable[[], object], theirs: Callable[[], object]) -> str:
     mine, peer = best_time(ours), best_time(theirs)
-    shown = f"{mine * 1e6:.1f} µs" if mine < 1e-3 else f"{mine * 1e3:.1f} ms"
-    return f"{shown} ({peer / mine:.1f}x)"
+    return f"{duration(mine)} ({peer / mine:.1f}x)"
 
 
 def evaluation_row(contest: Contest) -> list[str]:
@@ -188,7 +187,7 @@ def tables() -> Iterator[Table]:
     yield Table(
         "Import time",
         ["Statement", "Time"],
-        [[f"`{each}`", f"{import_seconds(each) * 1e3:.0f} ms"] for each in statements],
+        [[f"`{each}`", duration(import_seconds(each))] for each in statements],
     )
     yield Table(
         "Distributions: hard cases passed",
