@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
-from tests.benchmarks.harness import Table, best_time, duration
 
 import prml_companion as pc
+from tests.benchmarks.harness import Table, best_time, duration
 from tests.cases import measure
 from tests.distributions.hard_cases import CASES, answer, parameters
 from tests.distributions.scipy_twins import scipy_logpdf, twin
