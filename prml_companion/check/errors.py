@@ -44,6 +44,10 @@ class ExplosionError(BadDrawError):
     """An integrand grows without bound."""
 
 
+class DivergesError(ExplosionError):
+    """One side of a relation is an integral that explodes, while the other is finite."""
+
+
 class OutOfRangeError(BadDrawError):
     """An index lies outside its family or array."""
 

@@ -10,6 +10,7 @@ from .comparison import compare
 from .errors import (
     BadDrawError,
     CheckError,
+    DivergesError,
     DomainError,
     ExplosionError,
     IllFormedError,
@@ -117,11 +118,14 @@ class Trials:
                 break
         if undefined:
             raise undefined
-        if agreed >= _DRAWS - 1:
+        if agreed >= _DRAWS - 1 and not any(isinstance(e, ExplosionError) for e in setbacks):
             manner = {"": "", "factor": " up to a constant factor", "term": " up to a constant"}
             return Outcome("holds", f"true{manner[claim.up_to]} on {agreed} random draws")
         if not setbacks:
             raise rejection
+        one_sided = [error for error in setbacks if isinstance(error, DivergesError)]
+        if one_sided and not agreed and claim.relation == "=":
+            raise IllFormedError(str(one_sided[0]))
         if not agreed and all(isinstance(error, OutOfRangeError) for error in setbacks):
             raise IllFormedError(str(setbacks[0]))
         raise next((error for error in setbacks if type(error) is not BadDrawError), setbacks[0])
@@ -199,11 +203,9 @@ class Trials:
                 if other == INFINITY and claim.relation == "=":
                     return None
                 finite = self._value(other, world)
-                if claim.relation != "=":
-                    raise
-                return (
+                raise DivergesError(
                     f"on the {which}, {error}; the other side is {show(finite)} {_describe(world)}"
-                )
+                ) from None
         left, right = values
         if not claim.up_to:
             if compare(left, claim.relation, right):

@@ -213,7 +213,7 @@ def _integral(parser: Parser, token: Token) -> Node:
             region = Draw(node(region.domain.op, ()), region.bounds)
     for variable, _ in binders:
         body = node("integral", variable, region, body)
-    return body
+    return node("remembered", body)
 
 
 def limit_of(parser: Parser, approach: Tokens) -> tuple[Node, tuple[str, ...], Node, int]:

@@ -72,7 +72,7 @@ def _moment(parser: Parser, name: Name) -> Node | None:
     def mean(body: Node) -> Node:
         if weight:
             return node("integral", weight[0], None, product([weight[1], body]))
-        return node("expectation", body, over, conditions)
+        return node("remembered", node("expectation", body, over, conditions))
 
     if kind == "mean":
         return _finish(parser, name, mean(terms[0]))

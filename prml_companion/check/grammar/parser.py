@@ -426,6 +426,10 @@ def _bracket(parser: Parser, token: Token) -> Node:
         raise CheckError(f"a {token.text} is closed by {parser.tokens[parser.at - 1].text}")
     if find(content, (",",)):
         return node("matrix", parser.items(content))
+    limits_of_integration = read_scripts(parser.tokens, parser.at, token)[0]
+    setting = split(limits_of_integration.sub or (), ("=",))
+    if len(setting) == 2 and (keys := parser.binder(setting[0])[1]):
+        return parser.on((), keys).evaluated(parser.parse(content, keys), parser.scripts(token))
     return parser.parse(content)
 
 

@@ -74,7 +74,7 @@ def _slopes(
         for k, width in enumerate(widths)
     ]
     slopes = richardson(quotients, 4)
-    variation = abs(data[0] - data[-1]).max(axis=(0, 1, -1, -2))[..., None, None] / widths[0]
+    variation = abs(data[0] - data[-1]).max(axis=(0, 1, -1, -2), keepdims=True)[0] / widths[0]
     settled = slopes.error <= 1e-8 * variation + 8 * quotients[-1].error
     return slopes, bool(settled.all())
 

@@ -68,7 +68,7 @@ def over_interval(
         sums.append(step * clean.sum(axis=0))
         mass = largest(step * abs(clean).sum(axis=0))
         noise = step * noise.sum(axis=0) + 4 * EPS * mass
-        doubt = _doubt(sums, mass)
+        doubt = _doubt(sums, mass, hopeful=context.depth > 0 or dimensions > 1)
         finest = step <= (1 / 32 if context.nodes > 1000 else 1 / 128)
         if finest or not (doubt > GOAL * mass + 4 * noise).any():
             break
@@ -83,6 +83,7 @@ def over_interval(
     result = sums[-1]
     if not context.depth and (doubt > 10 * GOAL * mass + 4 * noise).any():
         result, doubt = _bisected(terms, start, end)
+        doubt = doubt + 1e-2 * GOAL * mass
     return judged(context, result, doubt + tail, noise, mass, first.form)
 
 
@@ -97,12 +98,12 @@ def judged(
     return squeezed(data, np.broadcast_to(doubt + noise, data.shape), form)
 
 
-def _doubt(sums: list[Array], mass: Array) -> Array:
-    """The last change; less, if the changes are falling as fast as they do for smooth functions."""
+def _doubt(sums: list[Array], mass: Array, hopeful: bool) -> Array:
+    """The last change; or, if ``hopeful``, less where changes fall as for a smooth function."""
     if len(sums) < 3:
         return np.asarray(np.full(mass.shape, np.inf))
     last, before = largest(abs(sums[-1] - sums[-2])), largest(abs(sums[-2] - sums[-3]))
-    smooth = (last * mass**0.5 < before**1.5) & (last < 1e-5 * mass)
+    smooth = hopeful & (last * mass**0.5 < before**1.5) & (last < 1e-5 * mass)
     return np.asarray(np.where(smooth, last * (last / (before + 1e-300)), last))
 
 
@@ -117,8 +118,8 @@ def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     if size.size == len(size) and good.any():
         certain = outermost > 1e3 * np.take_along_axis(largest(error), ends, axis=0)
         middle = size[len(size) // 2] if good[len(size) // 2].all() else np.inf
-        overflows = np.isinf(terms.data).any() and outermost.max() == size.max()
-        if (certain & (outermost > (1e3 if overflows else 1e30) * middle)).any() and middle > 0:
+        growth = 1e3 if np.isinf(terms.data).any() else 1e30
+        if (certain & (outermost == size.max()) & (outermost > growth * middle)).any():
             raise ExplosionError("the integral diverges: its integrand grows without bound")
     # Each stretch without finite values may hide as much as the terms that border it.
     borders = good[1:] != good[:-1]

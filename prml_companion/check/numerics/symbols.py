@@ -449,6 +449,13 @@ def _density_at(context: Context, law: Node, point: Node) -> Value:
     return context(node("density", density.args[0], point, density.args[2]))
 
 
+@rule("remembered")
+def _remembered(context: Context, costly: Node) -> Value:
+    """An integral inside another is not redone at each point unless it depends on that point."""
+    context.world.memo["alive", id(costly)] = costly
+    return defined(context, f"the integral at {id(costly)}", costly)
+
+
 @rule("indexed")
 def _indexed(context: Context, letter: str, index: Node, body: Node) -> Value:
     return context.under({letter: context(index)}, body, index=True)

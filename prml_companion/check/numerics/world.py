@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from .. import limits
-from ..errors import BadDrawError, CheckError, LimitError, NeedsFloats, NeedsSmallSizes
+from ..errors import BadDrawError, CheckError, LimitError, NeedsFloats, NeedsSmallSizes, RejectedError
 from ..nodes import Node
 from ..scope import Scope
 from .domains import Style
@@ -121,6 +121,8 @@ class Context:
     def for_quadrature(self, over_vector: bool = False) -> None:
         if self.world.precise:
             raise NeedsFloats
+        if self.world.style.wide:
+            raise RejectedError("quadrature is not trusted on extreme values")
         if over_vector and not self.world.small:
             raise NeedsSmallSizes
 
