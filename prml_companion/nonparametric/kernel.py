@@ -1,0 +1,152 @@
+"""Kernel density estimates."""
+
+import math
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from .. import _validation as validate
+from .._distribution import Distribution, Values
+from .._validation import FloatArray
+from . import _points
+
+_KERNEL_SD = {"gaussian": 1.0, "box": math.sqrt(1 / 12)}
+_BLOCK_PAIRS = 2**15
+# Exponents are held above the first, since exp is slow where it underflows. In a sum whose
+# logarithm is above the second, that changes no digit.
+_LOWEST_EXPONENT = -700.0
+_LOWEST_PLAIN_SUM = -600.0
+
+
+class KernelDensity(Distribution):
+    r"""The average of one bump on each data point (PRML 2.249).
+
+    .. math::
+        p(\mathbf{x}) = \frac{1}{N} \sum_{n=1}^N \frac{1}{h^D}
+        k\left(\frac{\mathbf{x} - \mathbf{x}_n}{h}\right)
+
+    Every term is summed, so M points take time M N, but memory only M + N.
+
+    Args:
+        data: Shape ``(N,)`` or ``(N, D)``.
+        bandwidth: h, one number or one for each axis. By default the kernel's standard deviation
+            on each axis is :math:`N^{-1/(D+4)}` times the data's (Scott's rule).
+        kernel: ``"gaussian"``, where h is the standard deviation (PRML 2.250), or ``"box"``, the
+            Parzen window, where h is the side of a cube that includes its faces (PRML 2.247).
+
+    Examples:
+        >>> KernelDensity([0, 1, 5, 6], bandwidth=2, kernel="box").pdf([0.5, 3, 7])
+        array([0.25 , 0.   , 0.125])
+        >>> print(f"{KernelDensity([0, 1], bandwidth=1).logpdf(1001):.2f}")
+        -500001.61
+    """
+
+    data: FloatArray
+    bandwidth: Values
+    kernel: str
+    _widths: FloatArray
+
+    def __init__(
+        self,
+        data: ArrayLike,
+        bandwidth: ArrayLike | None = None,
+        kernel: Literal["gaussian", "box"] = "gaussian",
+    ) -> None:
+        if kernel not in _KERNEL_SD:
+            raise ValueError(f"kernel must be 'gaussian' or 'box', got {kernel!r}")
+        kept = _points.stored(data)
+        points = _points.rows(kept)
+        dim = points.shape[1]
+        if bandwidth is None:
+            widths = _scott_rule(points) / _KERNEL_SD[kernel]
+        else:
+            widths = validate.vector("bandwidth", bandwidth)
+        if widths.size not in (1, dim):
+            raise ValueError(
+                f"bandwidth must have 1 entry or one per axis ({dim}), got {widths.size}"
+            )
+        validate.positive("bandwidth", widths.min())
+        shown = widths if widths.size > 1 else float(widths[0])
+        self._set(data=kept, bandwidth=shown, kernel=kernel, _widths=widths * np.ones(dim))
+
+    def logpdf(self, x: ArrayLike) -> Values:
+        """The log density at points ``(..., D)``, or at each entry for data ``(N,)``."""
+        formula = self._log_count if self.kernel == "box" else self._log_gaussian_sum
+        return _points.log_density(formula, x, self.data) - self._log_normalizer
+
+    @cached_property
+    def _log_normalizer(self) -> float:
+        mass = 0 if self.kernel == "box" else len(self._widths) * math.log(2 * math.pi) / 2
+        return mass + math.log(len(self.data)) + float(np.log(self._widths).sum())
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self._cubic(_points.rows(self.data)))
+
+    def _cubic(self, points: FloatArray) -> FloatArray:
+        """Coordinates in which the window is a cube."""
+        return np.multiply(points, self._widths.min() / self._widths)
+
+    def _log_count(self, points: FloatArray) -> FloatArray:
+        reach = self._widths.min() / 2
+        return np.log(
+            self._tree.query_ball_point(self._cubic(points), reach, np.inf, return_length=True)
+        )
+
+    @cached_property
+    def _scaled(self) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """Exact units, the data in them, and the weights that turn squares into exponents."""
+        unit = _points.power_of_two(self._widths)
+        return unit, _points.rows(self.data) / unit, 0.5 * (unit / self._widths) ** 2
+
+    def _exponents(self, points: FloatArray) -> FloatArray:
+        """The exponent of each data point's kernel, ``(M, N)``."""
+        unit, centres, weights = self._scaled
+        exponents: FloatArray
+        if isinstance(self.bandwidth, float):
+            exponents = cdist(points / unit, centres, "sqeuclidean")
+            exponents *= -weights[0]
+            return exponents
+        exponents = cdist(points / unit, centres, "sqeuclidean", w=weights)
+        return np.negative(exponents, out=exponents)
+
+    def _log_gaussian_sum(self, points: FloatArray) -> FloatArray:
+        values = np.empty(len(points))
+        step = max(1, _BLOCK_PAIRS // len(self.data))
+        for start in range(0, len(points), step):
+            block = slice(start, start + step)
+            values[block] = _log_sum_exp(self._exponents(points[block]))
+        far = np.flatnonzero(values < _LOWEST_PLAIN_SUM)
+        for start in range(0, len(far), step):
+            chosen = far[start : start + step]
+            exponents = self._exponents(points[chosen])
+            peak = exponents.max(axis=1)
+            exponents -= peak[:, None]
+            values[chosen] = peak + _log_sum_exp(np.fmax(exponents, _LOWEST_EXPONENT))
+        return values
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
+        centres = rng.choice(_points.rows(self.data), math.prod(shape))
+        box = self.kernel == "box"
+        noise = rng.uniform(-0.5, 0.5, centres.shape) if box else rng.standard_normal(centres.shape)
+        return (centres + self._widths * noise).reshape(shape + self.data.shape[1:])[()]
+
+
+def _log_sum_exp(exponents: FloatArray) -> FloatArray:
+    """Along each row, without a shift. This overwrites its argument."""
+    exponents.clip(_LOWEST_EXPONENT, 0.0, out=exponents)
+    return np.log(np.add.reduce(np.exp(exponents, out=exponents), axis=1))
+
+
+def _scott_rule(points: FloatArray) -> FloatArray:
+    size, dim = points.shape
+    deviations = np.subtract(points.T, points[0, :, None], order="C")
+    reach = np.abs(deviations).max(axis=1)
+    if not reach.all():
+        raise ValueError("data must vary along every axis, or else bandwidth must be given")
+    deviations /= reach[:, None]
+    return np.multiply(reach * size ** (-1 / (dim + 4)), deviations.std(axis=1, ddof=1))
