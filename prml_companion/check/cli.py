@@ -5,11 +5,13 @@ import io
 import json
 import os
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.metadata import version
 
 from prml_companion.check.documents.limits import MAX_BYTES, MAX_CHARACTERS
+from prml_companion.check.limits import LIMITS
 from prml_companion.check.notes import judge_file
 from prml_companion.check.report import Report
 from prml_companion.check.verdict import Verdict
@@ -24,6 +26,11 @@ Declare the symbols in ordinary mathematics, then display the steps:
 
 To leave a line out, end it with the TeX comment  % check: exempt REASON"""
 
+_LIMITS = (
+    f"A file is UTF-8, of at most {MAX_BYTES // 10**6} MB, with at most {MAX_CHARACTERS:,} "
+    f"characters of text. {LIMITS} Nothing in a note is executed, and no file that it names is "
+    "read."
+)
 _EPILOG = f"""exit status:
   0  every relation holds or is exempt
   1  something fails
@@ -31,8 +38,7 @@ _EPILOG = f"""exit status:
      anything to check
 
 limits:
-  A file is UTF-8, of at most {MAX_BYTES // 10**6} MB, with at most {MAX_CHARACTERS:,} characters of
-  text. Nothing in it is executed, and no file that it names is read."""
+{textwrap.fill(_LIMITS, 79, initial_indent="  ", subsequent_indent="  ")}"""
 
 # Below this much input, starting processes costs more than they save.
 _BYTES_WORTH_A_PROCESS = 40_000

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from . import limits
+from . import vocabulary as words
 from .errors import CheckError, LimitError
-from .tokens import Token, Tokens, lex, skip_blanks, spelled, tex_argument, tex_option
+from .tokens import Token, Tokens, lex, op, skip_blanks, spelled, tex_argument, tex_option
 
-_DEFINERS = frozenset(
-    r"\newcommand \renewcommand \providecommand \DeclareMathOperator \def \gdef \let".split()
-)
+_DEFINERS = frozenset("\\" + name for name in words.DEFINERS)
+_TAKES_ONE_TOKEN = {*words.ARITY, *words.FONTS}
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class _Macro:
     body: Tokens
     arity: int = 0
     default: Tokens | None = None
+    is_delimiter: bool = False  # may be sized by a star or an option
 
 
 class MacroTable:
@@ -32,7 +33,7 @@ class MacroTable:
             token = tokens[at]
             if token.text in _DEFINERS:
                 del tokens[at : self._define(tokens, at)]
-            elif token.text in self._macros:
+            elif token.text in self._macros and token.kind != "primitive":
                 expansions += 1
                 if expansions > limits.MACRO_EXPANSIONS or len(tokens) > limits.TOKENS:
                     raise LimitError(
@@ -40,6 +41,8 @@ class MacroTable:
                         f"{limits.MACRO_EXPANSIONS} expansions and {limits.TOKENS} tokens a row)"
                     )
                 body, end = self._substitute(tokens, at)
+                if at and tokens[at - 1].text in _TAKES_ONE_TOKEN and len(body) > 1:
+                    body = [op("{", token), *body, op("}", token)]
                 tokens[at:end] = body
             else:
                 at += 1
@@ -50,7 +53,7 @@ class MacroTable:
         at += 1 + (spelled(tokens[at + 1 : at + 2]) == "*")
         name, at = tex_argument(tokens, at)
         arity, default = 0, None
-        if definer.endswith("command"):
+        if definer.lower().endswith("command"):
             count, at = tex_option(tokens, at)
             digits = spelled(count or ()).strip() or "0"
             if digits not in tuple("0123456789"):
@@ -65,7 +68,15 @@ class MacroTable:
         body, at = tex_argument(tokens, at)
         if definer == r"\DeclareMathOperator":
             body = [*lex(r"\operatorname{"), *body, *lex("}")]
-        self._macros[spelled(name).strip()] = _Macro(body, arity, default)
+        macro = _Macro(body, arity, default)
+        if definer == r"\DeclarePairedDelimiter":
+            right, at = tex_argument(tokens, at)
+            macro = _Macro([*lex(r"\left"), *body, *lex(r"#1\right"), *right], 1, None, True)
+        elif definer == r"\let":  # keeps today's meaning, so that the original can be redefined
+            frozen = _Macro([token._replace(kind="primitive") for token in body])
+            macro = self._macros.get(spelled(body), frozen)
+        if definer != r"\providecommand" or spelled(name).strip() not in self._macros:
+            self._macros[spelled(name).strip()] = macro
         return at
 
     def _substitute(self, tokens: Tokens, at: int) -> tuple[list[Token], int]:
@@ -73,6 +84,8 @@ class MacroTable:
         macro = self._macros[use.text]
         at += 1
         arguments: dict[str, Tokens] = {}
+        if macro.is_delimiter:
+            _, at = tex_option(tokens, at + (spelled(tokens[at : at + 1]) == "*"))
         if macro.default is not None:
             given, at = tex_option(tokens, at)
             arguments["1"] = macro.default if given is None else given

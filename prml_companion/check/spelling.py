@@ -4,9 +4,14 @@ Afterwards braces stand only around the arguments of scripts, fractions, roots a
 Other braces are invisible to a reader, so they group nothing here either.
 """
 
+import re
+import unicodedata
+
 from . import limits
 from . import vocabulary as words
 from .errors import CheckError, LimitError
+from .fonts import in_font
+from .rows import ALIGNMENTS
 from .tokens import (
     DOTS,
     Token,
@@ -26,10 +31,16 @@ _SIDED_BARS = {
     ("l", r"\|"): r"\lVert",
     ("r", r"\|"): r"\rVert",
     ("m", "|"): r"\mid",
+    ("l", "<"): r"\langle",
+    ("r", ">"): r"\rangle",
 }
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge"}
 _PAIRS |= {(r"\not", "="): r"\ne"}
-_FONTS = words.BOLD | words.UPRIGHT | words.TRANSPARENT | {*words.ALPHABETS, *words.ACCENTS}
+_LENGTH = re.compile(r" ?-?[\d.]+ ?[a-z]{2}")
+_ONLY_MATH = re.compile(r" ?(\\boldmath ?)?\$[^$]*\$ ?")
+_BRACE_ON_THE_LEFT = re.compile(r" ?\\begin\{(array|aligned|matrix|split|gathered)\}")
+_NAMED_IN_TEXT = {"d", "T", *words.BARE_WORDS, *words.BARE_CALLS} - {"max", "min"}
+_TAKES_LIMITS = (r"\lim", r"\sum", r"\prod", r"\propto", "max", "min")
 
 
 def respell(tokens: Tokens, depth: int = 0) -> list[Token]:
@@ -44,6 +55,8 @@ class _Respeller:
         self.tokens, self.depth = tokens, depth
         self.at = 0
         self.out: list[Token] = []
+        self.environments: list[str] = []  # the open ones: "matrix", "cases", or "" for layout
+        self.brace_on_the_left = False
 
     def run(self) -> list[Token]:
         while self.at < len(self.tokens):
@@ -59,10 +72,14 @@ class _Respeller:
         start = self.at = skip_blanks(self.tokens, self.at)
         braced = self.peek() == "{"
         argument = self.raw_argument()
-        while not braced and (argument[0].text in _FONTS or argument[0].text in words.TEXT):
+        if not braced and words.SYNONYMS.get(argument[0].text, argument[0].text) == r"\frac":
+            self.raw_argument()
+            self.raw_argument()
+            return respell(self.tokens[start : self.at], self.depth)
+        while not braced and (argument[0].text in words.FONTS or argument[0].text in words.TEXT):
             braced = self.peek() == "{"
             argument = self.raw_argument()
-            if braced or argument[0].text not in _FONTS:
+            if braced or argument[0].text not in words.FONTS:
                 return respell(self.tokens[start : self.at], self.depth)
         return respell(argument, self.depth)
 
@@ -73,6 +90,13 @@ class _Respeller:
     def peek(self) -> str:
         at = skip_blanks(self.tokens, self.at)
         return self.tokens[at].text if at < len(self.tokens) else ""
+
+    def ahead(self, count: int = 20) -> str:
+        return spelled(self.tokens[self.at : self.at + count])
+
+    def option(self) -> Tokens:
+        option, self.at = tex_option(self.tokens, self.at)
+        return option or ()
 
     def skip(self, text: str) -> bool:
         found = self.peek() == text
@@ -89,8 +113,12 @@ class _Respeller:
         if token.kind == "blank":
             return
         text = words.SYNONYMS.get(token.text, token.text)
-        if text in words.GREEK or (len(text) == 1 and text.isascii() and text.isalpha()):
+        if text in words.GREEK:
             self.out.append(Token("letter", text, token.line, token.row))
+        elif text.isalpha() and text.isascii():
+            self.letters(token)
+        elif text.isalpha() and unicodedata.east_asian_width(text) == "W":
+            self.out.append(Token("prose", text, token.line, token.row))
         elif text in "0123456789.":
             self.number(token)
         elif text in words.ARITY:
@@ -103,6 +131,18 @@ class _Respeller:
             self.out[-1] = op(_PAIRS[self.out[-1].text, text], token)
         else:
             self.out.append(op(text, token))
+
+    def letters(self, token: Token) -> None:
+        """Letters side by side are a product, unless they spell a function's name."""
+        run = token.text
+        while (following := self.ahead(1)).isalpha() and following.isascii():
+            run, self.at = run + following, self.at + 1
+        if (run in words.BARE_WORDS and (len(run) > 2 or self.peek())) or (
+            run in words.BARE_CALLS and self.peek() in ("(", "[", r"\{", *words.SIZERS)
+        ):
+            self.out.append(Token("word", run, token.line, token.row, upright=True))
+        else:
+            self.out += [Token("letter", letter, token.line, token.row) for letter in run]
 
     def number(self, token: Token) -> None:
         start = self.at - 1
@@ -117,8 +157,7 @@ class _Respeller:
 
     def with_arguments(self, token: Token) -> None:
         if token.text in (r"\sqrt", r"\xrightarrow"):
-            option, self.at = tex_option(self.tokens, self.at)
-            arguments = [respell(option or (), self.depth), self.argument()]
+            arguments = [respell(self.option(), self.depth), self.argument()]
         else:
             arguments = [self.argument() for _ in range(words.ARITY[token.text])]
         first = trim([item for item in arguments[0] if item.kind != "space"])
@@ -138,11 +177,17 @@ class _Respeller:
         text = token.text
         if text in words.SPACES:
             self.out.append(Token("space", words.SPACES[text], token.line, token.row))
-        elif text in _FONTS:
+        elif text in words.FONTS:
             self.skip("*")
-            self.out += _in_font(token, self.argument())
+            if text in (r"\bbox", r"\smash"):
+                self.option()
+            self.out += in_font(token, self.argument())
         elif text in words.SWITCHES:
-            self.out += _in_font(op(words.SWITCHES[text], token), self.rest())
+            # TeX would switch to the end of the group, but \rm{Tr} means only its braces.
+            content = self.argument() if self.peek() == "{" else self.rest()
+            self.out += in_font(op(words.SWITCHES[text], token), content)
+        elif text in words.NUMBER_SETS or (text == r"\Re" and spelled(self.out[-1:]) == r"\in"):
+            self.out.append(Token("letter", rf"\mathbb{{{text[1]}}}", token.line, token.row))
         elif text in words.TEXT:
             self.text(token)
         elif text in words.WORDS:
@@ -151,13 +196,12 @@ class _Respeller:
             self.delimiter(token)
         elif text in words.IGNORED_WITH_ARGUMENT or text == r"\hspace":
             self.skip("*")
+            self.option()
             self.raw_argument()
             if text == r"\hspace":
                 self.out.append(Token("space", r"\quad", token.line, token.row))
         elif text in words.DECORATIONS:
-            note, content = spelled(self.raw_argument()), self.argument()
-            defines = spelled(content) == "=" and ("def" in note or "triangle" in note)
-            self.out += [op(":=", token)] if defines else content
+            self.decoration(token)
         elif text in words.BRACES:
             self.out += self.argument()
             if self.skip("_" if "under" in text else "^"):
@@ -171,76 +215,112 @@ class _Respeller:
             self.emit(op(r"\frac" if text == r"\over" else r"\binom", token), upper, self.rest())
         elif text in (r"\begin", r"\end"):
             self.environment(token)
-        elif text in (r"\iint", r"\iiint"):
+        else:
+            self.lone_command(token)
+
+    def lone_command(self, token: Token) -> None:
+        text = token.text
+        if text in (r"\iint", r"\iiint"):
             self.out.append(op(r"\int", token))
         elif text == r"\dd":
             self.out.append(Token("letter", "d", token.line, token.row, upright=True))
+        elif text in (r"\dv", r"\pdv"):
+            self.derivative(token)
+        elif text in (r"\ref", r"\eqref"):
+            self.out.append(Token("prose", spelled(self.raw_argument()), token.line, token.row))
+        elif text in (r"\eqno", r"\leqno"):
+            self.at = len(self.tokens)
+        elif text in words.KERNS and (length := _LENGTH.match(self.ahead())):
+            self.at += length.end()
+        elif text == r"\MoveEqLeft":
+            self.option()
+        elif text == r"\xlongequal":
+            self.option()
+            self.raw_argument()
+            self.out.append(op("=", token))
         elif text not in words.IGNORED:
-            if text == r"\\" and self.peek() == "[":
-                _, self.at = tex_option(self.tokens, self.at)
+            if text == r"\\" and self.ahead(1) == "[" and _LENGTH.match(self.ahead()[1:]):
+                self.option()
             self.out.append(token)
+
+    def decoration(self, token: Token) -> None:
+        """What is set over or under a symbol is commentary, unless it changes the symbol."""
+        self.option()
+        note, content = self.raw_argument(), self.argument()
+        written, symbol = spelled(note), spelled(content)
+        if token.text not in (r"\overset", r"\underset", r"\stackrel"):
+            self.out += content
+        elif symbol == "=" and re.search("def|triangle|Delta", written):
+            self.out.append(op(":=", token))
+        elif symbol == r"\to":
+            self.emit(op(r"\xrightarrow", token), (), respell(note, self.depth))
+        elif symbol in _TAKES_LIMITS and token.text == r"\underset":
+            self.out += content
+            self.emit(op("_", token), respell(note, self.depth))
+        elif len(content) == 1 and content[0].kind == "letter" and token.text != r"\underset":
+            self.out.append(content[0]._replace(text=rf"\overset{{{written}}}{{{symbol}}}"))
+        else:
+            self.out += content
+
+    def derivative(self, token: Token) -> None:
+        r"""The physics package's ``\dv[n]{f}{x}`` and ``\dv{x}``."""
+        sign = [op(r"\partial", token)]
+        power = respell(self.option(), self.depth)
+        power = power and [op("^", token), op("{", token), *power, op("}", token)]
+        arguments = [self.argument()]
+        while self.ahead(1) == "{":
+            arguments.append(self.argument())
+        if len(arguments) > 2:
+            raise CheckError(f"write a mixed derivative with \\frac, not {token.text}")
+        self.emit(op(r"\frac", token), sign + power, sign + arguments[-1] + power)
+        if len(arguments) == 2:
+            self.out += [op("(", token), *arguments[0], op(")", token)]
 
     def delimiter(self, token: Token) -> None:
         bracket = spelled(self.raw_argument())
         bracket = words.SYNONYMS.get(bracket, bracket)
         side = {r"\left": "l", r"\right": "r", r"\middle": "m"}.get(token.text, token.text[-1])
-        if bracket != ".":
+        if bracket == r"\{" and self.is_left_brace_alone():
+            self.brace_on_the_left = True
+        elif bracket != ".":
             self.out.append(op(_SIDED_BARS.get((side, bracket), bracket), token))
+
+    def is_left_brace_alone(self) -> bool:
+        """Whether an array follows that has no bracket on its right, as cases have."""
+        if not (opening := _BRACE_ON_THE_LEFT.match(self.ahead())):
+            return False
+        _, _, after = self.ahead(2000).partition(rf"\end{{{opening[1]}}}")
+        return after.replace(" ", "").startswith(r"\right.")
 
     def text(self, token: Token) -> None:
         content = self.raw_argument()
         written = spelled(content)
         word = written.strip().rstrip(".")
-        if word.isascii() and word.isalnum() and (written == written.strip() or word == "const"):
-            font = r"\mathbf" if token.text == r"\textbf" and len(word) == 1 else r"\mathrm"
-            self.out += _in_font(op(font, token), respell(lex(word, token.line, token.row)))
+        is_name = written == written.strip() or word in _NAMED_IN_TEXT
+        if _ONLY_MATH.fullmatch(written):
+            self.out += respell(content, self.depth)
+        elif word.lower() in words.CONSTANT or (word.isascii() and word.isalnum() and is_name):
+            font = r"\mathbf" if token.text == r"\textbf" and len(word) <= 2 else r"\mathrm"
+            self.out += in_font(op(font, token), respell(lex(word, token.line, token.row)))
         elif word:
             self.out.append(Token("prose", word, token.line, token.row))
 
     def environment(self, token: Token) -> None:
         name = spelled(self.raw_argument()).rstrip("*")
-        opens = token.text == r"\begin"
-        if name not in words.MATRICES and not name.endswith("cases"):
+        is_cases = name.endswith("cases")
+        if name not in words.MATRICES and name not in ALIGNMENTS and not is_cases:
             raise CheckError(f"the environment {name} cannot be read inside a formula")
-        if opens and name == "array":
+        kind = "cases" if is_cases else "matrix" if name in words.MATRICES else ""
+        bar = [op(r"\lvert" if token.text == r"\begin" else r"\rvert", token)] * (name == "vmatrix")
+        if token.text == r"\end":
+            kind = self.environments.pop() if self.environments else kind
+            self.out += [op(f"\\end{kind}", token), *bar] if kind else []
+            return
+        if self.ahead(3) in ("[t]", "[b]", "[c]", "[r]", "[l]") and name not in words.MATRICES:
+            self.option()
+        if name in ("array", "alignat", "alignedat"):
             self.raw_argument()
-        kind = "matrix" if name in words.MATRICES else "cases"
-        marks = [op(f"\\{kind}" if opens else f"\\end{kind}", token)]
-        if name == "vmatrix":
-            marks = [op(r"\lvert", token), *marks] if opens else [*marks, op(r"\rvert", token)]
-        self.out += marks
-
-
-def _in_font(font: Token, tokens: list[Token]) -> list[Token]:
-    command = font.text
-    if command in words.BOLD:
-        return [token._replace(bold=True) for token in tokens]
-    if command in words.UPRIGHT:
-        return _as_words(tokens)
-    if command in words.ALPHABETS:
-        return [_marked(words.ALPHABETS[command], token) for token in tokens]
-    if command not in words.ACCENTS or not tokens:
-        return tokens
-    if tokens[0].kind == "letter" and (len(tokens) == 1 or tokens[1].text == "_"):
-        return [_marked(words.ACCENTS[command], tokens[0]), *tokens[1:]]
-    if words.ACCENTS[command] != r"\bar":
-        raise CheckError(f"{command} over a whole expression cannot be read")
-    return [font._replace(kind="word", text="conj"), op("(", font), *tokens, op(")", font)]
-
-
-def _marked(mark: str, token: Token) -> Token:
-    if token.kind not in ("letter", "number"):
-        return token
-    return token._replace(kind="letter", text=f"{mark}{{{token.text}}}")
-
-
-def _as_words(tokens: Tokens) -> list[Token]:
-    """Upright letters in a row are one word; a lone one stays a letter."""
-    out: list[Token] = []
-    for token in tokens:
-        joins = token.kind in ("letter", "number") and len(token.text) == 1
-        if joins and out and out[-1].upright and out[-1].text[0].isalpha():
-            out[-1] = out[-1]._replace(kind="word", text=out[-1].text + token.text)
-        elif token.text != "." or not out or out[-1].kind != "word":
-            out.append(token._replace(upright=token.kind == "letter"))
-    return out
+        self.environments.append("cases" if self.brace_on_the_left else kind)
+        self.brace_on_the_left = False
+        if self.environments[-1]:
+            self.out += [*bar, op(f"\\{self.environments[-1]}", token)]

@@ -4,7 +4,19 @@ import re
 from dataclasses import dataclass, field
 
 from .errors import CheckError
-from .tokens import CLOSERS, DOTS, OPENERS, Token, Tokens, closing, find, inside, spelled, trim
+from .tokens import (
+    CLOSERS,
+    DOTS,
+    OPENERS,
+    Token,
+    Tokens,
+    closing,
+    find,
+    inside,
+    spelled,
+    split,
+    trim,
+)
 
 ORDERINGS = frozenset({"<", ">", r"\le", r"\ge"})
 MATRIX_ORDERINGS = frozenset({r"\succ", r"\succeq", r"\prec", r"\preceq"})
@@ -17,7 +29,12 @@ RELATIONS = (
 IMPLICATIONS = frozenset({r"\Rightarrow", r"\Leftrightarrow"})
 _BINARY = frozenset({"+", "-", r"\cdot", r"\times", "/", r"\otimes", r"\odot", r"\pm"})
 _JOINING = RELATIONS | IMPLICATIONS | _BINARY
-_CONNECTIVE = re.compile(r"[,;]? *(and|where|with|for( all| every| any| each)?|if|when|so|then)")
+_CONNECTIVE = re.compile(
+    r"[,;]? *(and|(?P<where>where|with)|(?P<condition>for( all| every| any| each)?|if|when|at)"
+    r"|so( that)?|then|hence|thus|therefore)[,:]?",
+    re.IGNORECASE,
+)
+_WHERE = "where:"
 _REFERENCE = re.compile(r"[A-Z]?\.?\d+(\.\d+)*[a-z]?|\*+")
 
 
@@ -40,24 +57,60 @@ def read_statements(rows: list[list[Token]]) -> list[Statement]:
     """The statements of a display, or of an inline formula given as one row."""
     sentences: list[list[Token]] = []
     depth = 0
-    for tokens in rows:
-        row = _without_commentary(tokens, depth)
+    if len(rows) == 1 and spelled(rows[0][:1]) == r"\cases":  # a brace around equations
+        rows = [list(inside(_without_commentary(rows[0], 0, True), (r"\cases",)) or rows[0])]
+    for tokens in (part for row in rows for part in _inner_rows(row)):
+        row = _without_commentary(tokens, depth, first=not sentences)
         if sentences and (depth > 0 or _continues(sentences[-1], row)):
-            sentences[-1] += _without_alignment(row, depth)
+            sentences[-1] = _joined(sentences[-1], _without_alignment(row, depth))
         elif row:
             sentences.append(_without_alignment(row, depth))
         depth += sum((token.text in OPENERS) - (token.text in CLOSERS) for token in row)
     if depth:
         raise CheckError("unbalanced brackets")
-    statements = []
+    statements: list[Statement] = []
+    definitions = []
     for sentence in sentences:
-        cuts = [-1, *find(sentence, IMPLICATIONS), len(sentence)]
+        main, *explanations = split(sentence, (_WHERE,))
+        cuts = [-1, *find(main, IMPLICATIONS), len(main)]
         for start, end in zip(cuts, cuts[1:], strict=False):
-            for count, clause in enumerate(_clauses(sentence[start + 1 : end])):
+            for count, clause in enumerate(_clauses(main[start + 1 : end])):
                 statement = _cut_at_relations(clause)
                 statement.implied, statement.trailing = start >= 0 and not count, count > 0
                 statements.append(statement)
-    return statements
+        for clause in (clause for part in explanations for clause in _clauses(part)):
+            statement = _cut_at_relations(clause)
+            statement.trailing = bool(statements)
+            # What "where" defines is needed first, unless the display continues an earlier one.
+            is_needed = statement.pattern in ((":=",), ("=",)) and not find(clause, (DOTS,))
+            goes_first = is_needed and statements and statements[0].sides[0]
+            (definitions if goes_first else statements).append(statement)
+    return definitions + statements
+
+
+def _inner_rows(row: list[Token]) -> list[list[Token]]:
+    """Rows that a macro, a box or a brace had kept together."""
+    rows: list[list[Token]] = [[]]
+    depth = 0
+    for token in row:
+        depth += token.text in ("{", r"\matrix", r"\cases")
+        depth -= token.text in ("}", r"\endmatrix", r"\endcases")
+        if token.text == r"\\" and not depth:
+            rows.append([])
+        else:
+            rows[-1].append(token)
+    return rows
+
+
+def _joined(sentence: list[Token], row: list[Token]) -> list[Token]:
+    """Some traditions repeat the sign at which a line is broken."""
+    before, after = trim(sentence), trim(row)
+    if before and after and before[-1].text == after[0].text and after[0].text in _JOINING:
+        if after[0].text == "-":
+            raise CheckError("a minus on both sides of a line break has two readings; drop one")
+        return [*before[:-1], *after]
+    sentence += row
+    return sentence
 
 
 def _visible(tokens: Tokens) -> list[Token]:
@@ -71,22 +124,26 @@ def _is_text(tokens: Tokens, at: int) -> bool:
         following = tokens[at + 1 : at + 2]
         alone = not following or following[0].kind == "space" or following[0].text == "."
         operand = spelled(_visible(tokens[:at])[-1:]) in _JOINING
-        return apart and alone and not operand
+        return (apart and alone and not operand) or bool(_CONNECTIVE.fullmatch(token.text))
     return token.kind == "prose" or token.text in (r"\because", r"\forall")
 
 
-def _without_commentary(tokens: list[Token], depth: int) -> list[Token]:
+def _without_commentary(tokens: list[Token], depth: int, first: bool) -> list[Token]:
     kept: list[Token] = []
     for at, token in enumerate(tokens):
         if depth <= 0 and _is_text(tokens, at):
             rest = tokens[at + 1 :]
-            connects = token.text == r"\forall" or _CONNECTIVE.fullmatch(token.text)
-            if connects and find(rest, RELATIONS):
-                kept.append(Token("op", ";", token.line, token.row))
+            if separator := _separator(token, rest):
+                kept.append(Token("op", separator, token.line, token.row))
                 continue
-            if _visible(kept):
+            if not _visible(kept):
+                continue
+            goes_on = spelled(_visible(rest)[:1]) in RELATIONS | {"+", "-"}
+            if goes_on and token.text.startswith("("):
+                continue
+            hides_a_claim = first and find(rest, RELATIONS) and not find(kept, RELATIONS)
+            if not hides_a_claim and not (goes_on and kept[-1].text not in (r"\quad", "&")):
                 break
-            continue
         if depth <= 0 and token.text in "([" and kept and kept[-1].text in (r"\quad", "&"):
             remark = _remark(tokens, at) if _visible(kept) else None
             if remark is not None and _visible(kept)[-1].text not in _JOINING:
@@ -97,6 +154,19 @@ def _without_commentary(tokens: list[Token], depth: int) -> list[Token]:
     while kept and (kept[-1].kind == "space" or kept[-1].text in (*".,;&、。", r"\square")):
         kept.pop()
     return kept
+
+
+def _separator(word: Token, rest: Tokens) -> str:
+    """What stands for a word such as "and" that leads to another statement."""
+    connective = _CONNECTIVE.fullmatch("for" if word.text == r"\forall" else word.text)
+    relations = [rest[at].text for at in find(rest, RELATIONS)]
+    if not connective or not relations:
+        return ""
+    if connective["condition"] and relations[0] == "=" and not find(rest, (DOTS,)):
+        raise CheckError(
+            f'an equation after "{word.text}" cannot be assumed; state it first, with :='
+        )
+    return _WHERE if connective["where"] else ";"
 
 
 def _remark(tokens: Tokens, at: int) -> Tokens | None:

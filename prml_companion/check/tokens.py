@@ -5,9 +5,10 @@ from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from . import limits
+from .characters import as_tex
 from .errors import CheckError, LimitError
 
-Kind = Literal["letter", "number", "word", "op", "space", "prose", "blank"]
+Kind = Literal["letter", "number", "word", "op", "space", "prose", "blank", "primitive"]
 
 
 class Token(NamedTuple):
@@ -33,7 +34,7 @@ _LEXEME = re.compile(r"\\[a-zA-Z]+|\\.|%[^\n]*|\s+|.", re.DOTALL)
 def lex(tex: str, line: int = 0, row: int = 0) -> list[Token]:
     """Commands, single characters and blanks, without comments."""
     tokens = []
-    for match in _LEXEME.finditer(tex):
+    for match in _LEXEME.finditer(as_tex(tex)):
         text = match.group()
         if text.isspace():
             tokens.append(Token("blank", " ", line, row))

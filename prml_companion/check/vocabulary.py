@@ -11,74 +11,129 @@ def _aliases(table: dict[str, str]) -> dict[str, str]:
     return {alias: text for text, aliases in table.items() for alias in aliases.split()}
 
 
+DEFINERS = (
+    "newcommand",
+    "renewcommand",
+    "providecommand",
+    "DeclareRobustCommand",
+    "def",
+    "gdef",
+    "edef",
+    "let",
+    "DeclareMathOperator",
+    "DeclarePairedDelimiter",
+)
 GREEK = _commands(
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
     "varepsilon vartheta varphi varrho varsigma varpi ell"
 )
-BOLD = _commands("mathbf boldsymbol bm pmb vec mathbfit symbf symbfit bold overrightarrow")
+BOLD = _commands("mathbf boldsymbol bm pmb vec mathbfit symbf symbfit bold overrightarrow vb")
 UPRIGHT = _commands("mathrm mathsf operatorname mathtt mathup symup")
 TRANSPARENT = _commands(
     "mathit mathop mathbin mathrel mathord boxed cancel bcancel xcancel underline smash "
-    "ensuremath mathclap mathllap mathrlap lefteqn substack shoveleft shoveright mathnormal"
+    "ensuremath mathclap mathllap mathrlap lefteqn substack shoveleft shoveright mathnormal "
+    "bbox fbox Aboxed sout displaylines mathinner mathopen mathclose"
 )
 TEXT = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox emph")
 ALPHABETS = _aliases(
     {r"\mathcal": r"\mathcal \mathscr", r"\mathbb": r"\mathbb \mathds \Bbb \mathbbm"}
 )
 SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\cal": r"\mathcal"}
+SWITCHES[r"\boldmath"] = r"\mathbf"
+NUMBER_SETS = _commands("R N Z C E")  # so often defined, and in KaTeX, that notes leave it out
 ACCENTS = _aliases(
     {
         r"\bar": r"\bar \overline",
         r"\hat": r"\hat \widehat",
         r"\tilde": r"\tilde \widetilde",
         r"\dot": r"\dot",
-        r"\check": r"\check",
+        r"\ddot": r"\ddot",
+        r"\breve": r"\breve",
+        r"\check": r"\check \widecheck",
     }
 )
+FONTS = BOLD | UPRIGHT | TRANSPARENT | {*ALPHABETS, *ACCENTS}
 IGNORED = _commands(
     "displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak hline ! / "
-    "negthinspace small large Large normalsize it strut mathstrut relax qedhere"
-) | {"\u200b", "\ufeff", "$"}
-IGNORED_WITH_ARGUMENT = _commands("color label tag phantom hphantom vphantom require intertext")
+    "negthinspace small large Large normalsize it strut mathstrut relax qedhere "
+    "scriptscriptstyle xspace qed blacksquare Box checkmark hdashline qty tiny footnotesize "
+    "scriptsize LARGE huge Huge negmedspace negthickspace nobreak protect"
+) | {"∎", "\u200b", "\u2061", "\u2062", "\xad", "\ufeff", "$"}
+IGNORED_WITH_ARGUMENT = _commands(
+    "color label tag phantom hphantom vphantom require intertext vspace"
+)
 # The first argument is a colour or a note; the second is the mathematics.
-DECORATIONS = _commands("textcolor colorbox overset underset stackrel cancelto class")
+DECORATIONS = _commands("textcolor colorbox overset underset stackrel cancelto class style href")
+KERNS = _commands("kern mkern hskip mskip")
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZERS = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
 )
 ARITY = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\xrightarrow": 1, "^": 1, "_": 1}
-SPACES = _aliases({r"\,": r"\, \; \: \> ~ \thinspace \enspace \space", r"\quad": r"\quad \qquad"})
+SPACES = _aliases(
+    {
+        r"\,": r"\, \; \: \> ~ \thinspace \enspace \space \medspace \thickspace",
+        r"\quad": r"\quad \qquad \hfill",
+    }
+)
 SPACES["\\ "] = r"\,"
 WORDS = _commands(
     "ln log exp sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan det max min Re Im "
     "tr Tr trace diag var Var cov Cov sgn erf rank arg Pr"
 )
+# Names that people type without a backslash. The second kind needs a bracket after it.
+BARE_WORDS = frozenset({"ln", "log", "exp", "sin", "cos", "tan", "tanh", "det", "const"})
+BARE_CALLS = frozenset(
+    {
+        "tr",
+        "Tr",
+        "trace",
+        "diag",
+        "var",
+        "Var",
+        "cov",
+        "Cov",
+        "erf",
+        "max",
+        "min",
+        "Beta",
+        "Gam",
+        "Gamma",
+        "Bin",
+        "Bern",
+        "Dir",
+        "Mult",
+    }
+)
+CONSTANT = frozenset({"const", "constant", "constants", "consts", "cst", "cte", "konst"})
 # Commands of the physics and mathtools packages that put brackets around their argument.
 WRAPPERS = {r"\abs": (r"\lvert", r"\rvert"), r"\norm": (r"\lVert", r"\rVert")}
 MATRICES = frozenset(
-    "matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix psmallmatrix array".split()
+    ["matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix", "psmallmatrix", "array"]
 )
 
 SYNONYMS = _aliases(
     {
         r"\frac": r"\tfrac \dfrac \cfrac \nicefrac",
         r"\binom": r"\tbinom \dbinom",
-        r"\dots": r"\ldots \cdots \vdots \dotsc \dotsb \dotsm …  ⋯",
+        r"\dots": r"\ldots \cdots \vdots \dotsc \dotsb \dotsm \hdots …  ⋯",
         "-": "− – — ‐ ‑ ‒ －",
-        "'": "’ ′ ‘",
-        "*": r"\ast \star ∗",
-        "|": r"\vert ｜",
+        "'": "’ ′ ‘ ´",
+        "_": r"\_",
+        "(": r"\lparen",
+        ")": r"\rparen",
+        "*": r"\ast \* \star ∗",
+        "|": r"\vert",
         r"\mid": "∣",
         r"\|": r"\Vert \parallel ‖ ∥",
         r"\{": r"\lbrace",
         r"\}": r"\rbrace",
         "[": r"\lbrack",
         "]": r"\rbrack",
-        ":": r"\colon",
+        ":": r"\colon \vcentcolon",
         "<": r"\lt",
         ">": r"\gt",
-        "=": "＝",
         r"\le": r"\leq \leqslant \leqq ≤ ≦",
         r"\ge": r"\geq \geqslant \geqq ≥ ≧",
         r"\ne": r"\neq ≠",
@@ -89,7 +144,7 @@ SYNONYMS = _aliases(
         r"\Rightarrow": r"\implies \Longrightarrow \therefore ⇒ ∴",
         r"\Leftrightarrow": r"\iff \Longleftrightarrow ⇔",
         r"\top": r"\intercal ⊤",
-        r"\cdot": "· ⋅",
+        r"\cdot": r"\cdotp · ⋅ ∙",
         r"\times": "×",
         r"\in": "∈",
         r"\infty": "∞",
@@ -100,7 +155,14 @@ SYNONYMS = _aliases(
         r"\partial": "∂",
         r"\nabla": "∇",
         r"\sim": "∼",
-        r"\\": r"\cr",
+        r"\\": r"\cr \newline",
+        r"\ell": "ℓ",
+        r"\langle": "⟨",
+        r"\rangle": "⟩",
+        r"\succ": "≻",
+        r"\otimes": "⊗",
+        r"\forall": "∀",
+        r"\because": "∵",
     }
 )
 for _name in GREEK:
@@ -108,3 +170,4 @@ for _name in GREEK:
         _case = "CAPITAL" if _name[1].isupper() else "SMALL"
         _letter = _name[1:].upper().replace("LAMBDA", "LAMDA")
         SYNONYMS[unicodedata.lookup(f"GREEK {_case} LETTER {_letter}")] = _name
+        SYNONYMS[("\\var" if _case == "CAPITAL" else "\\up") + _name[1:]] = _name

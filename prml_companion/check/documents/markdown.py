@@ -4,6 +4,7 @@ markdown-it finds the blocks. Its paragraph rule is replaced, since a display ma
 mid-paragraph and hold blank lines, or rows that look like list items or underlines.
 """
 
+import html
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -37,6 +38,7 @@ _OPENER = re.compile(
 # No display runs past a heading or a fence, so one lost delimiter spoils one section at most.
 _BARRIER = r"^[ >]{0,12}(?:\#{1,6}[ ]|```|:::)"
 _UNDERLINE = re.compile(r"(=+|-+)[ \t]*")
+_ENTITY = re.compile("&(?:amp|lt|gt|nbsp);")
 _SIGN_OF_MATH = r"[\\^_=<>≤≥∈]"
 
 
@@ -53,7 +55,7 @@ class _ProseScanner(Scanner):
         rows = [self.text[start : min(end, state.eMarks[first])]]
         for row in range(first + 1, self.row_of(end) + 1):
             rows.append(self.text[state.bMarks[row] : min(end, state.eMarks[row])])
-        return "\n".join(rows)
+        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), "\n".join(rows))
 
     def underline(self, row: int) -> re.Match[str] | None:
         state = self.state

@@ -7,6 +7,7 @@ from functools import cached_property
 from prml_companion.check.braces import group_ends
 from prml_companion.check.documents.events import Event, Macros, Math, Unreadable
 from prml_companion.check.rows import ALIGNMENTS
+from prml_companion.check.vocabulary import DEFINERS
 
 _ENVIRONMENTS = "|".join([*(a for a in ALIGNMENTS if a != "subequations"), "[pbBvV]?matrix|cases"])
 
@@ -14,8 +15,7 @@ _ENVIRONMENTS = "|".join([*(a for a in ALIGNMENTS if a != "subequations"), "[pbB
 OPENERS = rf"""
     \\begin\s*\{{(?P<environment>(?:{_ENVIRONMENTS})\*?)\}}
   | (?P<delimiter>\$\$|\$|\\\[|\\\()
-  | \\(?P<definer>(?:re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator
-                 |DeclarePairedDelimiter|[gex]?def|let|(?:re)?newenvironment)(?![A-Za-z])\*?
+  | \\(?P<definer>{"|".join(DEFINERS)}|(?:re)?newenvironment)(?![A-Za-z])\*?
   | \\[^A-Za-z\n]
 """
 _CLOSERS = {"$$": r"\$\$", "$": r"(?<!\\)\$", r"\[": r"\\\]", r"\(": r"\\\)"}

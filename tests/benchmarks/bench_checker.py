@@ -1,0 +1,75 @@
+"""How long ``prml-check`` takes: to start, for a line, on long notes and on the book."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from prml_companion.check import check_file, check_text
+from tests.benchmarks.harness import Table, best_time
+from tests.check.corpus import NOTES
+
+BOOK = Path(__file__).parents[2] / "book"
+
+SECTION = r"""
+## Section %(k)d
+
+Let $H \in \mathbb{R}^{m \times n}$, $P \in \mathbb{S}_{++}^n$, $R \in \mathbb{S}_{++}^m$,
+$S := H P H^T + %(k)d R$ and $K := P H^T S^{-1}$.
+
+$$
+\begin{aligned}
+(I - K H) P (I - K H)^T + %(k)d K R K^T
+&= P - K H P - P H^T K^T + K H P H^T K^T + %(k)d K R K^T && \text{expand} \\
+&= P - K H P - P H^T K^T + K S K^T && \text{collect} \\
+&= P - K H P && \text{cancel} \\
+&= (P^{-1} + H^T (%(k)d R)^{-1} H)^{-1} && \text{Woodbury}
+\end{aligned}
+$$
+"""
+
+
+def _command(*paths: Path) -> None:
+    command = [sys.executable, "-m", "prml_companion.check", *map(str, paths)]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+def _from_start_to_finish() -> Table:
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for title, text in [
+            ("matrix algebra", SECTION % {"k": 1}),
+            ("an integral", NOTES["analysis-student"][0]),
+        ]:
+            path = Path(folder, "note.md")
+            path.write_text(text, encoding="utf-8")
+            seconds = best_time(partial(_command, path))
+            rows.append([f"A small note: {title}", str(len(check_file(path))), f"{seconds:.2f}"])
+    pages = sorted(BOOK.rglob("*.md"))
+    relations = sum(len(check_file(page).all) for page in pages)
+    seconds = best_time(partial(_command, *pages))
+    rows.append([f"The book: {len(pages)} pages", str(relations), f"{seconds:.2f}"])
+    return Table("`prml-check`, from start to finish", ["Input", "Relations", "Seconds"], rows)
+
+
+def _by_length() -> Table:
+    rows = []
+    for sections in (5, 50, 500):
+        text = "".join(SECTION % {"k": k + 1} for k in range(sections))
+        report = check_text(text)
+        assert report.exit_status == 0, report
+        seconds = best_time(partial(check_text, text))
+        rows.append([str(len(report)), f"{seconds:.3f}", f"{1000 * seconds / len(report):.2f}"])
+    return Table(
+        "Matrix algebra, by length of the note",
+        ["Relations", "Seconds", "ms a relation"],
+        rows,
+        note="A long page has about 200 relations. Reading the note is included.",
+    )
+
+
+def tables() -> Iterator[Table]:
+    yield _from_start_to_finish()
+    yield _by_length()
