@@ -2,24 +2,27 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 
-from .declarations import declare_joint
 from .definitions import undefined_densities
-from .errors import CheckError
+from .errors import CheckError, UnboundIndexError
 from .grammar import parse
 from .grammar.arguments import as_call, bar_split
 from .grammar.calculus import limit_of
 from .grammar.names import as_name, group, read_scripts
 from .grammar.own_functions import DENSITY_HEADS
 from .grammar.parser import Parser
-from .nodes import Node, node, walk
+from .laws import declare_joint
+from .nodes import Node, node, number, walk
 from .numerics.densities import DENSITIES
-from .scope import Scope, other_weight
+from .scope import Draw, Scope, other_weight
 from .statements import MATRIX_ORDERINGS, ORDERINGS, Statement
 from .tokens import DOTS, Token, Tokens, spelled, split
 from .trials import Claim, Outcome, Trials
 
 _CHECKED = ORDERINGS | MATRIX_ORDERINGS | {"=", r"\ne", r"\propto", r"\xrightarrow"}
+_INDEX_LETTERS = frozenset("ijklmn")
+_FREE_INDEX = Draw(node("integer", ()), ((r"\ge", number(1)), (r"\le", number(3))))
 _ADVICE = {
     r"\approx": "an approximation cannot be checked; state a limit or a bound",
     r"\to": "say what tends where, with \\lim or \\xrightarrow{n \\to \\infty}",
@@ -32,21 +35,16 @@ def start_line(chain: Statement, side: int) -> int:
     return tokens[0].line if tokens else chain.relations[max(side - 1, 0)].line
 
 
-def judge_chain(chain: Statement, scope: Scope, seed: int, skip: set[int]) -> list[Outcome]:
-    """One outcome for each relation; those at the positions in ``skip`` are not tried."""
+def judge_chain(chain: Statement, scope: Scope, seed: int, exempt_rows: set[int]) -> list[Outcome]:
+    """One outcome for each relation; those in exempt rows are not tried."""
     scope, assumed = _with_implied_joint(chain, scope)
-    sides: list[Node | CheckError] = []
-    for tokens in chain.sides:
-        try:
-            sides.append(parse(tokens, scope))
-        except CheckError as error:
-            sides.append(error)
+    scope, sides = _parsed(chain, scope)
     trials = Trials(scope, seed)
     claims: dict[int, Claim] = {}
     outcomes = []
     for at in range(len(chain.relations)):
         try:
-            if at in skip:
+            if chain.relations[at].row in exempt_rows:
                 raise CheckError("exempt")
             claims[at] = _claim(chain, sides, at, scope)
             outcomes.append(trials.judge(claims[at]))
@@ -59,6 +57,27 @@ def judge_chain(chain: Statement, scope: Scope, seed: int, skip: set[int]) -> li
         replace(outcome, message=outcome.message + note) if outcome.status == "fails" else outcome
         for outcome, note in zip(outcomes, notes, strict=True)
     ]
+
+
+def _parsed(chain: Statement, scope: Scope) -> tuple[Scope, list[Node | CheckError]]:
+    """Each side's tree, or why it has none. An index that is free on every side is drawn."""
+    sides: list[Node | CheckError] = []
+    for at, tokens in enumerate(chain.sides):
+        try:
+            tends = chain.pattern[at : at + 1] == (r"\xrightarrow",)
+            bound = limit_of(Parser((), scope), chain.notes[at])[1] if tends else ()
+            sides.append(parse(tokens, scope, frozenset(bound)))
+        except CheckError as error:
+            sides.append(error)
+    free = [side.name for side in sides if isinstance(side, UnboundIndexError)]
+    if len(free) < len(sides) or free[0] not in _INDEX_LETTERS.difference(scope.symbols):
+        return scope, sides
+    if not all(any(token.text == free[0] for token in side) for side in chain.sides):
+        return scope, sides
+    scope = scope.child()
+    scope.symbols[free[0]] = _FREE_INDEX
+    scope.parsed.clear()
+    return _parsed(chain, scope)
 
 
 def _with_implied_joint(chain: Statement, scope: Scope) -> tuple[Scope, bool]:
@@ -105,8 +124,8 @@ def _claim(chain: Statement, sides: list[Node | CheckError], at: int, scope: Sco
         return Claim(left, relation, right)
     if len(kinds) > 1 or relation not in ("=", r"\propto"):
         raise CheckError("a constant term can be checked only in an equality")
-    up_to = "term" if kinds == {"term"} else "factor"
-    return Claim(left, "=", right, up_to, _variables(chain, sides, at, scope))  # type: ignore[arg-type]
+    up_to: Literal["term", "factor"] = "term" if kinds == {"term"} else "factor"
+    return Claim(left, "=", right, up_to, _variables(chain, sides, at, scope))
 
 
 def _constant_kind(side: Node) -> str:

@@ -1,15 +1,34 @@
 """Statements that give a name to an expression: symbols, functions, blocks and eigenvectors."""
 
-from .declarations import add_function, declare_joint, declare_name, size_of
+from dataclasses import replace
+
+from .assumptions import is_range
+from .declarations import add_function, declare_name, size_of
 from .errors import CheckError, UnboundIndexError, UndeclaredError
 from .grammar import parse
 from .grammar.arguments import as_call, bar_split
+from .grammar.brackets import grid
 from .grammar.names import Name, as_name, group, read_scripts, single_letter
 from .grammar.own_functions import DENSITY_HEADS
-from .grammar.parser import grid
+from .laws import declare_joint
 from .nodes import Node, negative, node, number
 from .scope import Draw, Family, Formula, Function, Law, Scope
+from .statements import Statement
 from .tokens import DOTS, Tokens, inside, spelled, split
+
+
+def without_definitions(chain: Statement, scope: Scope) -> Statement:
+    """Record what the chain defines at either end, and return the rest of it."""
+    if not chain.relations or is_range(chain):
+        return chain
+    first, last, sides = chain.pattern[0], chain.pattern[-1], chain.sides
+    if first in (":=", "=") and define(sides[0], sides[1], scope, explicit=first == ":="):
+        relations = [] if chain.pattern[1:] == (r"\in",) else chain.relations[1:]
+        return replace(chain, sides=sides[1:], relations=relations, notes=chain.notes[1:])
+    backwards = last in (":=", "=:") or (last == "=" and spelled(sides[-1][:1]) == r"\matrix")
+    if backwards and define(sides[-1], sides[-2], scope, explicit=last == "=:"):
+        return replace(chain, sides=sides[:-1], relations=chain.relations[:-1])
+    return chain
 
 
 def define(left: Tokens, right: Tokens, scope: Scope, explicit: bool) -> bool:
@@ -56,7 +75,8 @@ def _symbol(name: Name, body: Node, formula: Formula, scope: Scope) -> bool:
         exponents["-2"] = negative(exponents["2"])
         if spelled(name.sup) not in exponents:
             return False
-        name, body = name._replace(sup=None), node("power", body, exponents[spelled(name.sup)])
+        body = node("power", body, exponents[spelled(name.sup)])
+        name = name._replace(sup=None)
     declare_name(name, body, scope, formula.letters)
     return True
 
@@ -117,9 +137,9 @@ def _function(
             if explicit:
                 declare_joint(left, formula.tokens, scope)
             return explicit
-    if not explicit and (undefined_densities(formula.tokens, scope) or scope.joint):
-        if name.key in DENSITY_HEADS:
-            return False
+    arbitrary = undefined_densities(formula.tokens, scope) or scope.joint
+    if not explicit and arbitrary and name.key in DENSITY_HEADS:
+        return False
     parameters = (*own, *given)
     stem, slots = next(name.stems(), ("", []))
     index = single_letter(slots[0]) if len(slots) == 1 else None

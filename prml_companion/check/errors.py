@@ -19,6 +19,13 @@ class UndeclaredError(CheckError):
 class UnboundIndexError(CheckError):
     """An index is neither summed over nor declared."""
 
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"the index {name} is neither summed over nor declared; declare it, as in "
+            f"${name} \\in \\{{1, \\dots, N\\}}$, or declare the symbol with its subscript"
+        )
+        self.name = name
+
 
 class LimitError(CheckError):
     """The line is past a stated limit of size, nesting or work."""

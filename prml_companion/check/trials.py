@@ -21,14 +21,13 @@ from .errors import (
     RejectedError,
 )
 from .nodes import INFINITY, Node
-from .numerics import rules
+from .numerics import rules  # noqa: F401
 from .numerics.domains import Style
-from .numerics.symbols import bindings_for
 from .numerics.values import COLUMN, Value
+from .numerics.variables import bindings_for
 from .numerics.world import Context, World
-from .scope import Scope, display_name
-
-__all__ = ["Claim", "Outcome", "Trials", "rules"]
+from .scope import Scope
+from .wording import describe, show
 
 # The k-th size that a chain reads is the k-th of a row, so that sizes differ from one another.
 _SIZES = (
@@ -109,7 +108,7 @@ class Trials:
             except BadDrawError as error:
                 setbacks.append(error)
             except DomainError as error:
-                undefined = undefined or DomainError(f"{error}, {_describe(world)}")
+                undefined = undefined or DomainError(f"{error}, {describe(world)}")
                 setbacks.append(error)
             if world.piecewise:
                 wanted = _MANY_DRAWS
@@ -204,13 +203,13 @@ class Trials:
                     return None
                 finite = self._value(other, world)
                 raise DivergesError(
-                    f"on the {which}, {error}; the other side is {show(finite)} {_describe(world)}"
+                    f"on the {which}, {error}; the other side is {show(finite)} {describe(world)}"
                 ) from None
         left, right = values
         if not claim.up_to:
             if compare(left, claim.relation, right):
                 return None
-            return f"left = {show(left, right)}, right = {show(right, left)} {_describe(world)}"
+            return f"left = {show(left, right)}, right = {show(right, left)} {describe(world)}"
         second_left, second_right = self._varied(claim, world)
         if claim.up_to == "term":
             if compare(left + second_right, "=", right + second_left):
@@ -233,7 +232,7 @@ class Trials:
                 for a, b in ((left, right), (second_left, second_right))
             )
         return (
-            f"{quantity} is not constant: it is {show(first, second)} {_describe(world)}, "
+            f"{quantity} is not constant: it is {show(first, second)} {describe(world)}, "
             f"but {show(second, first)} at another value of the variable"
         )
 
@@ -269,27 +268,3 @@ class Trials:
 def _outer(left: Value, right: Value) -> Value:
     a, b = (Value(v.data.reshape(-1, 1), v.error.reshape(-1, 1), COLUMN) for v in (left, right))
     return a * b.T
-
-
-def show(value: Value, beside: Value | None = None) -> str:
-    """A value as text, with enough digits to tell it from the one ``beside`` it."""
-    data = value.data.astype(complex)
-    digits = 4
-    if beside is not None and beside.shape == value.shape:
-        gap = abs(data - beside.data.astype(complex)).max() / (abs(data).max() or 1)
-        digits = int(np.clip(2 - np.log10(gap), 4, 17)) if 0 < gap < np.inf else 17
-    if (
-        value.precise
-        and value.shape == (1, 1)
-        and (digits == 17 or not 0 < abs(data[0, 0]) < np.inf)
-    ):
-        return str(value.data[0, 0].context.nstr(value.data[0, 0], 60 if digits == 17 else 4))
-    rows = [", ".join(f"{z if z.imag else z.real + 0:.{digits}g}" for z in row) for row in data]
-    return rows[0] if value.shape == (1, 1) else f"[{'; '.join(rows)}]"
-
-
-def _describe(world: World) -> str:
-    values = [f"{display_name(key)} = {show(value)}" for key, value in world.drawn.items()]
-    return (
-        "at " + ", ".join(values[:16] + ["..."] * (len(values) > 16)) if values else "as it stands"
-    )

@@ -3,10 +3,10 @@
 from ..nodes import Node
 from ..scope import Scope
 from ..tokens import Tokens
-from . import calculus, calls
+from . import brackets, calculus, calls, integrals, series
 from .parser import Parser
 
-__all__ = ["calculus", "calls", "parse"]
+__all__ = ["brackets", "calculus", "calls", "integrals", "parse", "series"]
 
 
 def parse(
@@ -15,5 +15,5 @@ def parse(
     bound: frozenset[str] = frozenset(),
     indices: frozenset[str] = frozenset(),
 ) -> Node:
-    """The tree of one expression, in which ``bound`` symbols and ``indices`` need no declaration."""
+    """The tree of one expression, where ``bound`` symbols and ``indices`` need no declaring."""
     return Parser(tokens, scope, bound, indices).whole()

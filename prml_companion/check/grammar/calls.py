@@ -1,4 +1,4 @@
-"""Names that take arguments: a note's own functions, expectations, densities, built-in functions."""
+"""Names that take arguments: a note's own functions, expectations, densities and built-ins."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,14 @@ from .names import Name, as_name, read_scripts
 from .own_functions import own_call
 from .parser import BIG_OPERATORS, BRACKETS, CALLS, Parser, product
 
-_SPECIAL = {r"\Gamma": "gamma", r"\psi": "digamma", "B": "betafunction", r"\Re": "re", r"\Im": "im"}
+_SPECIAL = {
+    r"\Gamma": "gamma",
+    r"\psi": "digamma",
+    r"\Phi": "normalcdf",
+    "B": "betafunction",
+    r"\Re": "re",
+    r"\Im": "im",
+}
 _MOMENTS = {r"\mathbb{E}": "mean", "E": "mean", "var": "var", r"\mathbb{V}": "var", "cov": "cov"}
 _ARGUMENT = node("symbol", "#argument")
 

@@ -81,9 +81,15 @@ def _fit(
             if by_name and not (is_member or indexed or at >= len(own) or not name.sub):
                 return None
             score += 1
-        elif name and by_name and name.letter.text != "#argument" and at < len(own):
-            return None
-        elif name and by_name and _is_variable(parser, name):
+        elif (
+            name
+            and by_name
+            and name.letter.text != "#argument"
+            and at < len(own)
+            or name
+            and by_name
+            and _is_variable(parser, name)
+        ):
             return None
     return score
 
@@ -127,10 +133,9 @@ def _derived(
     own: list[Tokens],
     given: list[Tokens],
 ) -> Node:
-    """p(own | given) = p(own, given) / p(given), each a product of factors summed over the rest."""
-    missing = UndeclaredError(
-        f"{name.key}({','.join(map(spelled, own))}{'|' * bool(given)}{','.join(map(spelled, given))})"
-    )
+    """p(own, given) / p(given), each a product of factors summed over their other variables."""
+    written = "|".join(",".join(map(spelled, parts)) for parts in (own, given) if parts)
+    missing = UndeclaredError(f"{name.key}({written})")
     values = [pair for part in own + given if len(pair := split(part, ("=",))) == 2]
     own_names, given_names = (
         [spelled(split(p, ("=",))[0]) for p in parts] for parts in (own, given)

@@ -9,7 +9,7 @@ from ..errors import CheckError, LimitError, UnboundIndexError, UndeclaredError
 from ..nodes import INFINITY, Node, difference, fill_dots, negative, node, number
 from ..scope import Draw, Scope, display_name, other_weight
 from ..statements import RELATIONS
-from ..tokens import DOTS, Token, Tokens, find, inside, spelled, split, trim
+from ..tokens import DOTS, Token, Tokens, find, inside, spelled, split
 from .names import Name, as_name, group, index_slots, read_scripts
 
 Prefix = Callable[["Parser", Token], Node]
@@ -20,9 +20,6 @@ CALLS: list[Callable[["Parser", Name], Node | None]] = []
 BRACKETS = ("(", "[", r"\{")
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim")
 _CONSTANTS = {r"\pi": node("pi"), "e": node("e"), "i": node("i")}
-_BAR_PAIRS = {"|": ("|", r"\rvert"), r"\lvert": (r"\rvert", "|")}
-_BAR_PAIRS |= {r"\|": (r"\|", r"\rVert"), r"\lVert": (r"\rVert", r"\|")}
-_BAR_PAIRS |= {r"\lfloor": (r"\rfloor", ""), r"\lceil": (r"\rceil", "")}
 _PRODUCTS = {r"\otimes": "kronecker", r"\odot": "hadamard", r"\circ": "hadamard"}
 _TRANSPOSES = (r"\top", r"\dagger", "T")
 
@@ -101,7 +98,7 @@ class Parser:
 
     def conditions(self, tokens: Tokens) -> tuple[tuple[Node, str, Node], ...]:
         """The comparisons in, say, ``0 < x < 1, y = 2``."""
-        found = []
+        found: list[tuple[Node, str, Node]] = []
         for clause in split(tokens, (",", r"\\")):
             relations = [clause[at].text for at in find(clause, RELATIONS)]
             if not relations or set(relations) - {"=", r"\ne", "<", ">", r"\le", r"\ge"}:
@@ -187,7 +184,7 @@ class Parser:
         if any(len(pair) != 2 for pair in pairs):
             raise CheckError("name the variable that is set, as in |_{x=a} or ]_{x=a}^{b}")
         if at.sup is None:
-            return node("with", body, tuple((self.parse(x), self.parse(a)) for x, a in pairs))
+            return node("with", body, tuple((self.binder(x)[0], self.parse(a)) for x, a in pairs))
         target, low = map(self.parse, pairs[0])
         high = self.parse(split(at.sup, ("=",))[-1])
         return difference(
@@ -227,9 +224,8 @@ class Parser:
             raise CheckError(f"cannot read the number {token.text[:20]}")
         if token.bold and token.text == "1":
             size = self.scripts(token)
-            if size.sub is None:
-                raise CheckError("give the length of a vector of ones, as in \\mathbf{1}_n")
-            return self.scripted(node("ones", self.parse(size.sub)), size._replace(sub=None))
+            ones = node("ones", self.parse(size.sub) if size.sub else None)
+            return self.scripted(ones, size._replace(sub=None))
         if token.text == "0" and self.peek() == "_":
             scripts = self.scripts(token)
             sizes = self.items(scripts.sub or (), r"\times")
@@ -243,9 +239,9 @@ class Parser:
         if scripts.sub is not None and find(scripts.sub, ("=",)):
             return self.evaluated(tree, scripts)
         if scripts.sub is not None:
-            if scripts.letter.text == "[" and scripts.sup and len(index_slots(scripts.sub)) == 1:
-                if spelled(scripts.sup) not in ("2", *_TRANSPOSES):
-                    return self.evaluated(tree, scripts)
+            upper_limit = spelled(scripts.sup or ()) not in ("", "2", *_TRANSPOSES)
+            if scripts.letter.text == "[" and upper_limit and len(index_slots(scripts.sub)) == 1:
+                return self.evaluated(tree, scripts)
             tree = node("entry", tree, self.index_nodes(index_slots(scripts.sub)))
             _refuse_ambiguous_entry(len(tree.args[1]), scripts.sup)
         for _ in range(scripts.primes):
@@ -258,12 +254,12 @@ class Parser:
         if text == "T" and self.known("T"):
             return node("power or transpose", tree, self.parse(scripts.sup))
         if text in ("*", r"\dagger"):
-            if tree.op == "symbol" and self.scope.domain_of(tree.args[0]) == "real":
-                if text == "*":
-                    raise UndeclaredError(display_name(tree.args[0]) + "^*")
+            real = tree.op == "symbol" and self.scope.domain_of(tree.args[0]) == "real"
+            if real and text == "*":
+                raise UndeclaredError(display_name(tree.args[0]) + "^*")
             conjugated = node("function", "conj", tree)
             return conjugated if text == "*" else node("transpose", conjugated)
-        if text in _TRANSPOSES:
+        if text in _TRANSPOSES or (text == "t" and not self.known("t") and tree.op != "e"):
             return node("transpose", tree)
         if text in ("-T", r"-\top"):
             return node("transpose", node("power", tree, negative(number(1))))
@@ -284,10 +280,7 @@ class Parser:
         try:
             return tuple(self.on(slot, self.indices).index() for slot in slots)
         except UndeclaredError as error:
-            raise UnboundIndexError(
-                f"the index {error.name} is neither summed over nor declared; declare it, as in "
-                f"${error.name} \\in \\{{1, \\dots, N\\}}$, or declare the symbol with its subscript"
-            ) from None
+            raise UnboundIndexError(error.name) from None
 
     def index(self) -> Node:
         for token in self.tokens:
@@ -312,6 +305,10 @@ class Parser:
             return self.scripted(tree, name._replace(sub=None))
         if functions := self.scope.functions.get(name._replace(sup=None).key):
             return self.scripted(functions[-1].body, name._replace(sub=None))  # g for g(x)
+        if name.base.lstrip("*").startswith(r"\bar{"):
+            plain = name._replace(letter=name.letter._replace(text=name.letter.text[5:-1]))
+            if self.scope.domain_of(plain.base) == "complex":
+                return node("function", "conj", self.named(plain))
         if name.letter.kind == "word":
             raise CheckError(f"{name.letter.text} is not a known function or a declared symbol")
         shown = name if name.sup_is_label and inside(name.sup or ()) else name._replace(sup=None)
@@ -418,114 +415,14 @@ class Parser:
 prefix(r"\infty")(lambda parser, token: INFINITY)
 
 
-@prefix(*BRACKETS)
-def _bracket(parser: Parser, token: Token) -> Node:
-    parser.at -= 1
-    content = parser.group()
-    if parser.tokens[parser.at - 1].text != {"(": ")", "[": "]", r"\{": r"\}"}[token.text]:
-        raise CheckError(f"a {token.text} is closed by {parser.tokens[parser.at - 1].text}")
-    if find(content, (",",)):
-        return node("matrix", parser.items(content))
-    limits_of_integration = read_scripts(parser.tokens, parser.at, token)[0]
-    setting = split(limits_of_integration.sub or (), ("=",))
-    if len(setting) == 2 and (keys := parser.binder(setting[0])[1]):
-        return parser.on((), keys).evaluated(parser.parse(content, keys), parser.scripts(token))
-    return parser.parse(content)
-
-
-def fraction(parser: Parser, _: Token) -> Node:
-    upper, lower = parser.group(), parser.group()
-    return node("product", parser.parse(upper), node("reciprocal", parser.parse(lower)))
-
-
-@prefix(r"\sqrt")
-def _root(parser: Parser, _: Token) -> Node:
-    degree, radicand = parser.group(), parser.group()
-    exponent = node("reciprocal", parser.parse(degree) if degree else number(2))
-    return node("power", parser.parse(radicand), exponent)
-
-
-@prefix(r"\binom")
-def _binomial(parser: Parser, _: Token) -> Node:
-    upper, lower = parser.parse(parser.group()), parser.group()
-    parts = parser.items(lower)
-    if len(parts) == 1 and parts[0].op == "product" and find(lower, (DOTS,)):
-        parts = parts[0].args
-    several = len(parts) > 1 or parts[0].op == "run"
-    return node("function", "multinomial" if several else "binomial", upper, *parts)
-
-
-@prefix(r"\langle")
-def _inner_product(parser: Parser, _: Token) -> Node:
-    parser.at -= 1
-    parts = parser.items(parser.group())
-    if len(parts) != 2:
-        raise CheckError("angle brackets are read only as an inner product of two vectors")
-    return node("product", node("transpose", parts[0]), parts[1])
-
-
-@prefix(*_BAR_PAIRS)
-def _bars(parser: Parser, token: Token) -> Node:
-    start, outer = parser.at, parser.closers
-    doubled = token.text == "|" and parser.peek() == "|"
-    parser.closers = _BAR_PAIRS[token.text]
-    try:
-        if doubled:
-            parser.take()
-            inner = parser.expression()
-            doubled = spelled(parser.tokens[parser.at : parser.at + 2]) == "||"
-            parser.at = parser.at + 1 if doubled else start
-            if not doubled and parser.depth > 12:
-                raise LimitError("bars are nested too deep to tell which pair up")
-        if not doubled:
-            inner = parser.expression()
-        if not parser.peek() or parser.take().text not in parser.closers:
-            raise CheckError(f"a {token.text} is never closed")
-    finally:
-        parser.closers = outer
-    if token.text in (r"\lfloor", r"\lceil"):
-        return node("function", token.text[2:], inner)
-    if token.text in ("|", r"\lvert") and not doubled:
-        return node("bars", inner)
-    scripts = parser.scripts(token)
-    kind = spelled(scripts.sub or ())
-    if kind not in ("", "1", "2", "F"):
-        raise CheckError(f"the norm with subscript {kind} is not known")
-    norm = node("function", {"1": "norm1", "2": "norm2"}.get(kind, "norm"), inner)
-    return parser.scripted(norm, scripts._replace(sub=None))
-
-
-def grid(tokens: Tokens) -> list[list[Tokens]]:
-    """The cells of a matrix or of cases, row by row."""
-    return [split(row, ("&",)) for row in split(tokens, (r"\\",)) if row]
-
-
-@prefix(r"\matrix")
-def _matrix(parser: Parser, _: Token) -> Node:
-    parser.at -= 1
-    rows = [
-        [None if spelled(cell) == DOTS else parser.parse(cell) for cell in row]
-        for row in grid(parser.group())
-    ]
-    if not rows:
-        raise CheckError("a matrix is empty")
-    if all(len(row) == 1 for row in rows):
-        return node("stack", *fill_dots([row[0] for row in rows]))
-    return node("matrix", *map(fill_dots, rows))
-
-
-@prefix(r"\cases")
-def _cases(parser: Parser, _: Token) -> Node:
-    parser.at -= 1
-    cases = []
-    for value, *rest in grid(parser.group()):
-        words = ("if", "for", "when", "otherwise", "else")
-        test = [token for cell in rest for token in cell if token.text.strip(" ,") not in words]
-        test = list(trim([token for token in test if token.text != "."]))
-        test = list(inside(test) or test)
-        test = test[:-1] if spelled(test[-1:]) == "," else test
-        conditions = parser.conditions(test) if test else ()
-        cases.append((parser.parse(split(value, (",",))[0]), conditions))
-    if not cases:
-        raise CheckError("there are no cases")
-    return node("cases", *cases)
+def rest_of_term(
+    parser: Parser,
+    bound: tuple[str, ...],
+    index: bool = False,
+    ends: Callable[[Parser], bool] = lambda _: False,
+) -> Node:
+    inner = parser.on(parser.tokens, bound, index)
+    inner.at, inner.closers = parser.at, parser.closers
+    body = inner.term(ends)
+    parser.tokens, parser.at = inner.tokens, inner.at
+    return body

@@ -59,6 +59,8 @@ def read_set(tokens: Tokens, value: Reader, size: Reader) -> Draw:
         )
     if letter in _SQUARE and shape:
         return Draw(node("definite" if positive else _SQUARE[letter], (shape[0], shape[0])))
+    if letter == r"\Delta" and shape and shape[0].op == "symbol":
+        raise CheckError("this has two readings; the simplex with K entries is \\Delta^{K-1}")
     if letter == r"\Delta" and (shape or scripts.sub):
         length = node("sum", shape[0], number(1)) if shape else size(scripts.sub or ())
         return Draw(node("simplex", (length,)))

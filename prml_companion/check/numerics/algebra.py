@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from .. import limits
-from ..errors import CheckError, IllFormedError, InaccurateError, LimitError
-from ..nodes import Node, walk
+from ..errors import CheckError, InaccurateError, LimitError
+from ..nodes import Node, node, number, walk
 from .densities import Density, pi_like
 from .functions import FUNCTIONS, PIECEWISE, absolute, exp, norm, power, real_part
 from .values import (
@@ -22,17 +22,19 @@ from .values import (
     align,
     as_integer,
     check_size,
-    concatenate,
     determinant,
     exact,
     high_precision,
     inverse,
     require_scalar,
     rounded,
-    sized,
     unit_roundoff,
 )
 from .world import Context, rule, unsupported
+
+_ONES = node("ones", None)
+_ONES_ROW = node("transpose", _ONES)
+_UNSIZED_ONES = "give the length of a vector of ones, as in \\mathbf{1}_n"
 
 rule("run")(unsupported("dots stand only in a sum, a product or a list"))
 rule("span")(unsupported("a range of indices stands only in a density or a differential"))
@@ -72,7 +74,9 @@ def _identity(context: Context, size: Node | None) -> Value:
 
 
 @rule("ones")
-def _ones(context: Context, size: Node) -> Value:
+def _ones(context: Context, size: Node | None) -> Value:
+    if size is None:
+        raise CheckError(_UNSIZED_ONES)
     return context.world.number(exact(np.ones((_length(context, size), 1)), COLUMN))
 
 
@@ -137,7 +141,23 @@ def multiply_all(context: Context, factors: list[Value]) -> Value:
 
 
 rule("sum")(lambda context, *terms: add_all(context, listed(context, terms)))
-rule("product")(lambda context, *factors: multiply_all(context, listed(context, factors)))
+
+
+@rule("product")
+def _product(context: Context, *factors: Node) -> Value:
+    """A bare vector of ones takes its length from the factor that it meets."""
+    if _ONES not in factors and _ONES_ROW not in factors:
+        return multiply_all(context, listed(context, factors))
+    values = {at: context(f) for at, f in enumerate(factors) if f not in (_ONES, _ONES_ROW)}
+    for at, factor in enumerate(factors):
+        if factor in (_ONES, _ONES_ROW):
+            axis = int(factor == _ONES)
+            neighbour = values.get(at - 1 if axis else at + 1)
+            if neighbour is None or neighbour.form not in (MATRIX, (COLUMN, ROW)[axis]):
+                raise CheckError(_UNSIZED_ONES)
+            ones = _ones(context, number(neighbour.shape[axis]))
+            values[at] = ones if axis else ones.T
+    return multiply_all(context, [values[at] for at in range(len(factors))])
 
 
 @rule("dot")

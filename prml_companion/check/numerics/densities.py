@@ -29,7 +29,6 @@ from .values import (
     require_scalar,
     rounded,
     sized,
-    total,
     trace,
 )
 

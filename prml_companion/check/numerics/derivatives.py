@@ -5,7 +5,6 @@ import numpy as np
 from ..errors import CheckError, DomainError, InaccurateError, NeedsFloats
 from ..nodes import INFINITY, Node, negative
 from .extrapolation import extrapolate, richardson
-from .symbols import bindings_for
 from .values import (
     COLUMN,
     MATRIX,
@@ -20,6 +19,7 @@ from .values import (
     require_scalar,
     squeezed,
 )
+from .variables import bindings_for
 from .world import Context, rule
 
 _LEVELS = 4

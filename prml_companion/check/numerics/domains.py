@@ -106,7 +106,7 @@ def _rotation(like: Array, rng: np.random.Generator) -> Array:
 
 def _discrete(domain: Domain, u: Array, rng: np.random.Generator) -> Array:
     if domain.kind == "listed":
-        return np.array(domain.members)[(u * len(domain.members)).astype(int)]
+        return np.asarray(np.take(domain.members, (u * len(domain.members)).astype(int)))
     if domain.kind == "counts":
         return rng.multinomial(int(domain.high), np.full(len(u), 1 / len(u)))[:, None]
     low = domain.low if domain.low > -math.inf else min(domain.high, 4) - 8

@@ -68,7 +68,9 @@ _SCALAR: dict[str, tuple[Callable[[Array], Any], Callable[[Any], Any]]] = {
     **{f"bessel{n}": (_special("iv", n), _mp("besseli", n)) for n in range(10)},
 }
 # Identities with these may hold in one region only, so they are given more draws.
-PIECEWISE = frozenset("abs sgn floor ceil arcsin arccos arctan atan2 max min arg".split())
+PIECEWISE = frozenset(
+    ["abs", "sgn", "floor", "ceil", "arcsin", "arccos", "arctan", "atan2", "max", "min", "arg"]
+)
 
 
 def _is_complex(data: Array) -> bool:
@@ -268,6 +270,7 @@ def _hadamard(left: Value, right: Value) -> Value:
 # name: (number of arguments, or 0 for any, and the function)
 FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     **{name: (1, partial(apply, name)) for name in _SCALAR},
+    "normalcdf": (1, lambda x: apply("erfc", -x / power(x.constant(2), x.constant(0.5))) * 0.5),
     "cot": (1, lambda x: inverse(apply("tan", x))),
     "sec": (1, lambda x: inverse(apply("cos", x))),
     "csc": (1, lambda x: inverse(apply("sin", x))),

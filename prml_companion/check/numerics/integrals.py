@@ -12,9 +12,10 @@ from .cubature import over_space
 from .domains import Domain, elements
 from .functions import real_part
 from .quadrature import Integrand, over_interval
-from .symbols import bindings_for, declared_domain, domain_of, in_joint, member_key
+from .symbols import declared_domain, domain_of, in_joint, member_key
 from .tables import keys_of, over_states
 from .values import COLUMN, SCALAR, Value, concatenate, exact, require_scalar
+from .variables import bindings_for
 from .world import Context, rule
 
 

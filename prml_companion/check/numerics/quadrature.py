@@ -110,7 +110,7 @@ def _doubt(sums: list[Array], mass: Array, hopeful: bool) -> Array:
 def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     """Zero the terms that overflowed far out, and estimate what lies beyond those that remain."""
     finite = np.isfinite(terms.data) & np.isfinite(terms.error)
-    good = finite.all(axis=(-1, -2), keepdims=True)
+    good = np.asarray(finite.all(axis=(-1, -2), keepdims=True))
     data, error = np.where(good, terms.data, 0), np.where(good, terms.error, 0)
     size = largest(abs(data))
     ends = np.stack([good.argmax(axis=0), len(good) - 1 - good[::-1].argmax(axis=0)])

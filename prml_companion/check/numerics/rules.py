@@ -1,5 +1,14 @@
 """Importing a module of rules registers them; this one imports them all."""
 
-from . import algebra, derivatives, expectations, integrals, matrices, series, symbols, tables
-
-__all__ = "algebra derivatives expectations integrals matrices series symbols tables".split()
+from . import (  # noqa: F401
+    algebra,
+    derivatives,
+    expectations,
+    integrals,
+    matrices,
+    parts,
+    series,
+    symbols,
+    tables,
+    variables,
+)

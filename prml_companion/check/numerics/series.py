@@ -6,8 +6,9 @@ from ..scope import Draw
 from .algebra import add_all, condition_holds, index_range, multiply_all
 from .domains import elements
 from .extrapolation import extrapolate
-from .symbols import PROBE, bindings_for, domain_of
+from .symbols import PROBE, domain_of
 from .values import Value, as_integer, exact
+from .variables import bindings_for
 from .world import Context, rule
 
 Conditions = tuple[tuple[Node, str, Node], ...]
@@ -67,7 +68,7 @@ def _over_range(
         context.world.absorbed = absorbed
         change, size = (abs(v.data).max() for v in (partial[-1] - partial[-2], partial[-1]))
         last_term = abs(more[-1].data - (operation != "sum")).max() if more else 0
-        if 0 < size and max(change, last_term) <= 1e-17 * size:
+        if size > 0 and max(change, last_term) <= 1e-17 * size:
             return Value(partial[-1].data, partial[-1].error + change + last_term, partial[-1].form)
     if not last_term < 1e-2 * size:
         raise InaccurateError("the series does not converge")

@@ -1,10 +1,7 @@
-"""Rules that give symbols their values: draws, definitions, family members, entries and blocks."""
+"""Rules that give symbols their values: draws, definitions and members of families."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
-
-import numpy as np
 
 from .. import limits
 from ..errors import (
@@ -22,19 +19,14 @@ from ..nodes import Node, node, number
 from ..scope import Draw, Family, Formula, display_name
 from .algebra import condition_holds
 from .domains import Domain, generator, sample
-from .functions import eigenpairs, exp, power
 from .values import (
     COLUMN,
-    MATRIX,
     ROW,
-    SCALAR,
     Value,
     as_integer,
     as_real,
     check_size,
     exact,
-    inverse,
-    rounded,
 )
 from .world import Context, Key, rule
 
@@ -79,7 +71,7 @@ def states_of(context: Context, key: Key) -> list[Value]:
     world = context.world
     if ("states", key) not in world.memo:
         with world.recording(hidden=world.scope.symbols):
-            domain = domain_of(context.root, _meaning(context, key))
+            domain = domain_of(context.root, meaning_of(context, key))
         if domain.discrete:
             domain = Domain("real", domain.shape, domain.form)
         world.memo["states", key] = [
@@ -95,13 +87,13 @@ def in_joint(context: Context, key: Key) -> bool:
     return joint is not None and (key[0] if isinstance(key, tuple) else key) in joint.names
 
 
-def _meaning(context: Context, key: Key) -> Any:
+def meaning_of(context: Context, key: Key) -> Any:
     scope = context.world.scope
     return scope.families[key[0]].meaning if isinstance(key, tuple) else scope.symbols.get(key)
 
 
 def declared_domain(context: Context, key: Key) -> Domain | None:
-    meaning = _meaning(context, key)
+    meaning = meaning_of(context, key)
     return domain_of(_at_root(context, key), meaning) if isinstance(meaning, Draw) else None
 
 
@@ -118,7 +110,7 @@ def _drawn(context: Context, key: Key) -> Value:
     world = context.world
     if key in world.drawn:
         return world.drawn[key]
-    _enter(context, key)
+    enter(context, key)
     outer, world.reads = world.reads, set()
     world.drawing += 1
     try:
@@ -171,7 +163,7 @@ def _fresh(context: Context, key: Key) -> Value:
     return exact(min(size, domain.high))
 
 
-def _enter(context: Context, key: Key) -> None:
+def enter(context: Context, key: Key) -> None:
     defining = context.world.defining
     if len(defining) > limits.DEFINITION_DEPTH:
         name = display_name(key)
@@ -190,7 +182,7 @@ def defined(context: Context, key: Key, body: Node) -> Value:
         world.reads.update(known[0])
         result: Value = known[1]
         return result
-    _enter(context, key)
+    enter(context, key)
     try:
         with world.recording() as reads:
             result = context(body)
@@ -241,7 +233,7 @@ def _formula(context: Context, formula: Formula) -> Value:
     return context(resolved(context, node("formula", formula)))
 
 
-def _index(context: Context, tree: Node, extent: tuple[int, int] | None, name: str) -> int:
+def checked_index(context: Context, tree: Node, extent: tuple[int, int] | None, name: str) -> int:
     value = context(tree)
     probe = context.world.memo.get(PROBE)
     if probe and extent and value is probe[0]:
@@ -279,7 +271,7 @@ def member_key(context: Context, stem: str, indices: tuple[Node, ...]) -> Key:
                 return key
     extent = extent_of(context, family)
     name = display_name(stem.replace("_{#}", ""))
-    return (stem, *(_index(context, index, extent, name) for index in indices))
+    return (stem, *(checked_index(context, index, extent, name) for index in indices))
 
 
 @rule("member")
@@ -302,151 +294,10 @@ def read(context: Context, key: Key) -> Value:
     """The current value under a key."""
     if isinstance(key, str):
         return symbol(context, key)
-    if key not in context.bindings and not isinstance(_meaning(context, key), Draw):
+    if key not in context.bindings and not isinstance(meaning_of(context, key), Draw):
         return _member(context, key[0], tuple(map(number, key[1:])))
     context.world.reads.add(key)
     return context.bindings[key] if key in context.bindings else _drawn(context, key)
-
-
-def _entry_slices(context: Context, whole: Value, indices: tuple[Node, ...]) -> list[slice]:
-    axes = [axis for axis, meant in enumerate((COLUMN, ROW)) if whole.form & meant]
-    if whole.form > MATRIX or whole.form == SCALAR or len(axes) > len(indices):
-        raise CheckError(f"{len(indices)} subscripts do not pick an entry of {whole.describe()}")
-    if len(indices) > 2:
-        raise IllFormedError(f"{whole.describe()} has no entry with {len(indices)} indices")
-    slices = [slice(1), slice(1)]
-    for axis, index in zip(axes if len(axes) == len(indices) else (0, 1), indices, strict=True):
-        at = _index(context, index, (1, whole.shape[axis]), f"an array of {whole.describe()}")
-        slices[axis] = slice(at - 1, at)
-    return slices
-
-
-@rule("entry")
-def _entry(context: Context, array: Node, indices: tuple[Node, ...]) -> Value:
-    whole = context(array)
-    rows, columns = _entry_slices(context, whole, indices)
-    return whole.part(rows, columns, SCALAR)
-
-
-@rule("column")
-def _column(context: Context, matrix: Node, index: Node) -> Value:
-    whole = context(matrix)
-    at = _index(context, index, (1, whole.shape[1]), f"a matrix of {whole.describe()}")
-    return whole.part(slice(None), slice(at - 1, at), whole.form & COLUMN)
-
-
-@rule("eigen")
-def _eigen(context: Context, matrix: Node, part: int) -> Value:
-    return context.world.number(eigenpairs(context(matrix))[part])
-
-
-def _block_slices(
-    context: Context, source: Node, hints: tuple[tuple[Draw | None, ...], ...], at: tuple[int, int]
-) -> tuple[Value, slice, slice, int]:
-    with context.world.recording() as reads:
-        whole = context(source)
-    counts = len(hints), len(hints[0])
-    parts: list[list[tuple[int, bool] | None]] = [[None] * count for count in counts]
-    for i, j in np.ndindex(counts):
-        if hint := hints[i][j]:
-            domain = domain_of(context.root, hint)
-            parts[0][i] = domain.shape[0], bool(domain.form & COLUMN)
-            parts[1][j] = domain.shape[1], bool(domain.form & ROW)
-    slices, form = [], SCALAR
-    for axis, meant in enumerate((COLUMN, ROW)):
-        split = parts[axis]
-        if counts[0] == counts[1] and whole.shape[0] == whole.shape[1]:
-            split = [own or other for own, other in zip(split, parts[1 - axis], strict=True)]
-        if split.count(None) > 1:
-            split = next(_declared_splits(context, reads, counts[axis], whole.shape[axis]), split)
-        if split.count(None) > 1:
-            raise CheckError("the sizes of the blocks are unknown; declare the shape of one")
-        rest = whole.shape[axis] - sum(part[0] for part in split if part)
-        sizes = [part or (rest, bool(whole.form & meant)) for part in split]
-        if rest < 0 or (rest == 0) == (None in split):
-            raise RejectedError(f"the blocks do not fit into {whole.describe()}")
-        start = sum(size for size, _ in sizes[: at[axis]])
-        slices.append(slice(start, start + sizes[at[axis]][0]))
-        form |= meant * sizes[at[axis]][1]
-    return whole, slices[0], slices[1], form
-
-
-def _declared_splits(
-    context: Context, reads: set[Key], count: int, length: int
-) -> Iterator[list[tuple[int, bool] | None]]:
-    """Sizes such as p + q among the declarations of what was read."""
-    for key in sorted(reads, key=str):
-        meaning = _meaning(context, key)
-        if isinstance(meaning, Draw) and meaning.domain.op != "support":
-            for size in meaning.domain.args[0]:
-                if size.op == "sum" and len(size.args) == count:
-                    sizes = [as_integer(context.root(term), "a size") for term in size.args]
-                    if sum(sizes) == length:
-                        yield [(n, t != number(1)) for n, t in zip(sizes, size.args, strict=True)]
-    if count == length:
-        yield [(1, False)] * count
-
-
-@rule("block")
-def _block(context: Context, *args: Any) -> Value:
-    whole, rows, columns, form = _block_slices(context, *args)
-    return whole.part(rows, columns, form)
-
-
-def bindings_for(context: Context, target: Node, value: Value) -> dict[Key, Value]:
-    """The bindings that make ``target`` take ``value``; it may be an entry, a block or a square."""
-    target = resolved(context, target)
-    if target.op == "member":
-        return {member_key(context, *target.args): value}
-    if target.op == "power" and target.args[1] == number(2):
-        return bindings_for(context, target.args[0], power(value, value.constant(0.5)))
-    if target.op == "power" and target.args[1] == node("negative", number(1)):
-        return bindings_for(context, target.args[0], inverse(value))
-    if target.op == "entry":
-        whole = context(target.args[0])
-        rows, columns = _entry_slices(context, whole, target.args[1])
-        return bindings_for(context, target.args[0], _patched(whole, rows, columns, value))
-    if target.op != "symbol":
-        raise CheckError("only a symbol, its square, or an entry of it can be a variable")
-    meaning = context.world.scope.symbols.get(target.args[0])
-    if isinstance(meaning, Node) and meaning.op == "block":
-        source = resolved(context, meaning.args[0])
-        if source.op in ("symbol", "member"):
-            whole, rows, columns, _ = _block_slices(context, *meaning.args)
-            return bindings_for(context, source, _patched(whole, rows, columns, value))
-    return {target.args[0]: value}
-
-
-def _patched(whole: Value, rows: slice, columns: slice, part: Value) -> Value:
-    if whole.part(rows, columns, SCALAR).shape != part.shape:
-        raise IllFormedError(f"{part.describe()} does not fit its place in {whole.describe()}")
-    shape = np.broadcast_shapes(whole.data.shape[:-2], part.data.shape[:-2]) + whole.shape
-    data = np.broadcast_to(whole.data, shape).astype(np.result_type(whole.data, part.data))
-    error = np.broadcast_to(whole.error, shape).astype(np.result_type(whole.error, part.error))
-    data[..., rows, columns], error[..., rows, columns] = part.data, part.error
-    return Value(data, error, whole.form)
-
-
-@rule("with")
-def _with(context: Context, body: Node, pairs: tuple[tuple[Node, Node], ...]) -> Value:
-    """The body with each target set to its argument: a function call, or a substitution."""
-    values = [context(argument) for _, argument in pairs]
-    bindings: dict[Key, Value] = {}
-    for (target, _), value in zip(pairs, values, strict=True):
-        bindings |= bindings_for(context.bind(bindings), target, value)
-    _enter(context, "a function")
-    try:
-        return context.under(bindings, body)
-    finally:
-        context.world.defining.pop()
-
-
-@rule("density at")
-def _density_at(context: Context, law: Node, point: Node) -> Value:
-    density = resolved(context, law)
-    if density.op != "density":
-        raise CheckError("this is not a known distribution")
-    return context(node("density", density.args[0], point, density.args[2]))
 
 
 @rule("remembered")
@@ -454,31 +305,3 @@ def _remembered(context: Context, costly: Node) -> Value:
     """An integral inside another is not redone at each point unless it depends on that point."""
     context.world.memo["alive", id(costly)] = costly
     return defined(context, f"the integral at {id(costly)}", costly)
-
-
-@rule("indexed")
-def _indexed(context: Context, letter: str, index: Node, body: Node) -> Value:
-    return context.under({letter: context(index)}, body, index=True)
-
-
-@rule("arbitrary")
-def _arbitrary(context: Context, name: str, codomain: Draw, *arguments: Node) -> Value:
-    """A random smooth, bounded function into the declared set."""
-    domain = domain_of(context.root, codomain)
-    rng = generator(name, context.world.style)
-    waves = 3 * math.prod(domain.shape)
-    phase = exact(rng.uniform(0, 2 * np.pi, (waves, 1)), COLUMN)
-    for argument in map(context, arguments):
-        for k in range(argument.shape[1]):
-            column = argument.part(slice(None), slice(k, k + 1), COLUMN)
-            phase = phase + exact(rng.uniform(-1.5, 1.5, (waves, column.shape[0])), MATRIX) * column
-    context.for_quadrature()
-    terms = np.sin(phase.data) * rng.uniform(0.3, 0.8, (waves, 1))
-    data = terms.reshape(*terms.shape[:-2], 3, *domain.shape).sum(axis=-3)
-    noise = np.broadcast_to(3 * phase.error.max(axis=-2, keepdims=True), data.shape)
-    value = rounded(data, noise, domain.form)
-    if domain.kind == "definite":
-        return value * value.T + exact(np.eye(domain.shape[0]), MATRIX)
-    if domain.kind == "real" and domain.high == math.inf:
-        return value if domain.low == -math.inf else exp(value) + domain.low
-    raise CheckError(f"{name} may map into R^n, (a, \\infty) or the positive definite matrices")

@@ -165,7 +165,8 @@ def _multiply(left: Value, right: Value) -> Value:
     if left.form in (SCALAR, IDENTITY, ZERO) or right.form in (SCALAR, IDENTITY, ZERO):
         forms = (left.form, right.form)
         if ZERO in forms:
-            return entrywise_product(*(v.part(slice(1), slice(1), 0) for v in (left, right)), ZERO)
+            left, right = (value.part(slice(1), slice(1), SCALAR) for value in (left, right))
+            return entrywise_product(left, right, ZERO)
         return entrywise_product(left, right, (left.form | right.form) & MATRIX or max(forms))
     if left.shape[1] != right.shape[0]:
         raise IllFormedError(f"cannot multiply {left.describe()} by {right.describe()}")
@@ -221,7 +222,8 @@ def inverse(value: Value) -> Value:
         raise InaccurateError("division by zero, or a singular matrix") from None
     size = abs(data)
     relative = _matmul(size, value.error + unit_roundoff(data) * abs(value.data))
-    error = _matmul(relative, size)
+    # Elimination leaves rounding even in entries that should be exactly zero.
+    error = _matmul(relative, size) + unit_roundoff(data) * size.max(axis=(-1, -2), keepdims=True)
     if not value.batched and not error.max() <= _USABLE * size.max() < np.inf:
         raise InaccurateError("division by zero, or a matrix that is singular to rounding")
     return Value(data, error, value.form & ~ZERO)

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from .. import limits
-from ..errors import BadDrawError, CheckError, LimitError, NeedsFloats, NeedsSmallSizes, RejectedError
+from ..errors import (
+    BadDrawError,
+    CheckError,
+    LimitError,
+    NeedsFloats,
+    NeedsSmallSizes,
+    RejectedError,
+)
 from ..nodes import Node
 from ..scope import Scope
 from .domains import Style
