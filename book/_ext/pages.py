@@ -19,6 +19,7 @@ FIGURE_FORMAT = "BOOK_FIGURE_FORMAT"
 
 _STYLE = os.path.join(os.path.dirname(__file__), "figures.mplstyle")
 _SETUP = """\
+%env TQDM_DISABLE=1
 %matplotlib inline
 %config InlineBackend.figure_formats = [{format!r}]
 %config InlineBackend.print_figure_kwargs = dict(bbox_inches=None)
