@@ -31,6 +31,8 @@ from .nonparametric.neighbors import NeighborDensity as NeighborDensity
 from .sequential.moments import RunningMoments as RunningMoments
 from .sequential.stochastic import robbins_monro as robbins_monro
 from .statespace.em import fit_em as fit_em
+from .statespace.fits import Fit as Fit
+from .statespace.fits import ParameterFit as ParameterFit
 from .statespace.forecast import Forecast as Forecast
 from .statespace.maximum_likelihood import fit_ml as fit_ml
 from .statespace.model import StateSpaceModel as StateSpaceModel
