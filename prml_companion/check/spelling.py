@@ -16,10 +16,13 @@ from .tokens import (
     DOTS,
     Token,
     Tokens,
+    find,
+    inside,
     lex,
     op,
     skip_blanks,
     spelled,
+    split,
     tex_argument,
     tex_option,
     trim,
@@ -35,7 +38,10 @@ _SIDED_BARS = {
     ("r", ">"): r"\rangle",
 }
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge"}
-_PAIRS |= {(r"\not", "="): r"\ne"}
+_PAIRS |= {(r"\not", "="): r"\ne", ("=", "="): "="}
+_SUMS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
+_THOUSANDS = re.compile(r"\\,\d{3}(?!\d)")
+_STATES_MATH = re.compile(rf"[ ,]*(?:{words.CONDITION}|{words.EXPLANATION}) ?\$")
 _LENGTH = re.compile(r" ?-?[\d.]+ ?[a-z]{2}")
 _ONLY_MATH = re.compile(r" ?(\\boldmath ?)?\$[^$]*\$ ?")
 _BRACE_ON_THE_LEFT = re.compile(r" ?\\begin\{(array|aligned|matrix|split|gathered)\}")
@@ -47,7 +53,32 @@ def respell(tokens: Tokens, depth: int = 0) -> list[Token]:
     """The canonical form of macro-free TeX."""
     if depth > limits.NESTING:
         raise LimitError(f"groups are nested more than {limits.NESTING} deep")
-    return _Respeller(tokens, depth + 1).run()
+    respeller = _Respeller(tokens, depth + 1)
+    try:
+        return respeller.run()
+    except CheckError as error:
+        # A broken step of a chain becomes a side that cannot be parsed; the others are judged.
+        start = [token for token in respeller.out if token.kind != "space" and token.text != "&"]
+        if depth or spelled(start[:1]) != "=":
+            raise
+        return [start[0], op(f"the step ({error})", start[0])]
+
+
+def _is_sum(tokens: Tokens) -> bool:
+    return any(at > 0 for at in find(tokens, ("+", "-"))) and not find(
+        tokens, ("|", r"\lvert", r"\|", r"\lVert")
+    )
+
+
+def _without_scripts(tokens: Tokens) -> Token | None:
+    """The last token, or the one that carries the scripts at the end."""
+    at, depth = len(tokens) - 1, 0
+    while at >= max(len(tokens) - 40, 0):
+        depth += (tokens[at].text == "}") - (tokens[at].text == "{")
+        if not depth and tokens[at].text not in "{^_":
+            return tokens[at]
+        at -= 1
+    return None
 
 
 class _Respeller:
@@ -107,13 +138,15 @@ class _Respeller:
     def step(self) -> None:
         token = self.tokens[self.at]
         if token.text == "{":
-            self.out += self.argument()
+            self.out += self.invisible_group()
             return
         self.at += 1
         if token.kind == "blank":
             return
         text = words.SYNONYMS.get(token.text, token.text)
-        if text in words.GREEK:
+        if text in _SUMS and re.match(r"(\\limits)?_\{ ?\w ?=", self.ahead(8)):
+            self.out.append(op(_SUMS[text], token))
+        elif text in words.GREEK:
             self.out.append(Token("letter", text, token.line, token.row))
         elif text.isalpha() and text.isascii():
             self.letters(token)
@@ -132,6 +165,39 @@ class _Respeller:
         else:
             self.out.append(op(text, token))
 
+    def invisible_group(self) -> list[Token]:
+        r"""Refuse braces such as those of ``\exp{a+b}``, which mean what they do not print."""
+        content = self.argument()
+        head = _without_scripts(self.out)
+        is_function = head is not None and head.kind == "word" and not head.upright
+        is_operator = head is not None and head.text in (r"\sum", r"\prod")
+        bracketed = not content or inside(content, ("(", "[", r"\{", r"\lvert")) is not None
+        runs_on = is_function and not bracketed and self.peek() != "d" and self.letter_follows()
+        if head and (runs_on or ((is_function or is_operator) and _is_sum(content))):
+            raise CheckError(
+                f"the braces after {head.text} are not printed, so it has two readings; "
+                "use brackets"
+            )
+        return content
+
+    def letter_follows(self) -> bool:
+        following = self.peek()
+        return following.isalpha() or following in words.GREEK or following in words.BOLD
+
+    def labelled(self, token: Token) -> None:
+        """A brace with a label. Next to a factor, it may or may not be meant as a bracket."""
+        content = self.argument()
+        if self.skip("_" if "under" in token.text else "^"):
+            self.raw_argument()
+            if self.tokens[self.at - 1].text in words.FONTS | words.TEXT:
+                self.raw_argument()
+        before = self.out[-1] if self.out else op("+", token)
+        binds = before.kind in ("letter", "number") or before.text in (*"-)}", r"\cdot")
+        binds &= spelled(content[:1]) not in ("+", "-")
+        if _is_sum(content) and (binds or self.letter_follows() or self.peek() in ("(", r"\cdot")):
+            raise CheckError(f"a sum in {token.text} has two readings here; add brackets")
+        self.out += content
+
     def letters(self, token: Token) -> None:
         """Letters side by side are a product, unless they spell a function's name."""
         run = token.text
@@ -148,7 +214,9 @@ class _Respeller:
         start = self.at - 1
         while self.at < len(self.tokens) and self.tokens[self.at].text in "0123456789.":
             self.at += 1
-        text = spelled(self.tokens[start : self.at])
+        while _THOUSANDS.match(self.ahead(5)):
+            self.at += 4
+        text = spelled(self.tokens[start : self.at]).replace(r"\,", "")
         digits = text.rstrip(".")
         if digits:
             self.out.append(Token("number", digits, token.line, token.row))
@@ -166,6 +234,10 @@ class _Respeller:
             return
         if token.text == "^" and spelled(first) in ("T", "-T", "t") and first[-1].upright:
             arguments = [[*first[:-1], op(r"\top", token)]]
+        is_label = spelled(first[:-1]) == "*" or re.fullmatch(r"\(.+\)", spelled(first[:-1]))
+        if token.text == "^" and spelled(first[-1:]) in ("T", r"\top") and is_label:
+            self.emit(token, first[:-1])
+            arguments = [[op(r"\top", token)]]
         self.emit(token, *arguments)
 
     def emit(self, token: Token, *arguments: Tokens) -> None:
@@ -176,7 +248,9 @@ class _Respeller:
     def command(self, token: Token) -> None:
         text = token.text
         if text in words.SPACES:
-            self.out.append(Token("space", words.SPACES[text], token.line, token.row))
+            wide = [item.kind for item in self.out[-2:]] == ["space", "space"]
+            width = r"\quad" if wide else words.SPACES[text]
+            self.out.append(Token("space", width, token.line, token.row))
         elif text in words.FONTS:
             self.skip("*")
             if text in (r"\bbox", r"\smash"):
@@ -203,9 +277,7 @@ class _Respeller:
         elif text in words.DECORATIONS:
             self.decoration(token)
         elif text in words.BRACES:
-            self.out += self.argument()
-            if self.skip("_" if "under" in text else "^"):
-                self.argument()
+            self.labelled(token)
         elif text in words.WRAPPERS:
             self.skip("*")
             left, right = words.WRAPPERS[text]
@@ -297,8 +369,13 @@ class _Respeller:
         written = spelled(content)
         word = written.strip().rstrip(".")
         is_name = written == written.strip() or word in _NAMED_IN_TEXT
+        is_name |= written == " " + word and self.ahead(1) in ("(", "[")
         if _ONLY_MATH.fullmatch(written):
             self.out += respell(content, self.depth)
+        elif _STATES_MATH.match(written):
+            for count, part in enumerate(split(content, ("$",))):
+                prose = Token("prose", spelled(part).strip(" ."), token.line, token.row)
+                self.out += respell(part, self.depth) if count % 2 else [prose] * bool(prose.text)
         elif word.lower() in words.CONSTANT or (word.isascii() and word.isalnum() and is_name):
             font = r"\mathbf" if token.text == r"\textbf" and len(word) <= 2 else r"\mathrm"
             self.out += in_font(op(font, token), respell(lex(word, token.line, token.row)))

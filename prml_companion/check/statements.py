@@ -17,6 +17,7 @@ from .tokens import (
     split,
     trim,
 )
+from .vocabulary import CONDITION, CONJUNCTION, EXPLANATION
 
 ORDERINGS = frozenset({"<", ">", r"\le", r"\ge"})
 MATRIX_ORDERINGS = frozenset({r"\succ", r"\succeq", r"\prec", r"\preceq"})
@@ -30,12 +31,13 @@ IMPLICATIONS = frozenset({r"\Rightarrow", r"\Leftrightarrow"})
 _BINARY = frozenset({"+", "-", r"\cdot", r"\times", "/", r"\otimes", r"\odot", r"\pm"})
 _JOINING = RELATIONS | IMPLICATIONS | _BINARY
 _CONNECTIVE = re.compile(
-    r"[,;]? *(and|(?P<where>where|with)|(?P<condition>for( all| every| any| each)?|if|when|at)"
-    r"|so( that)?|then|hence|thus|therefore)[,:]?",
+    f"[,;]? *(?:{CONJUNCTION}|(?P<where>{EXPLANATION})|(?P<condition>{CONDITION}))[,:]?",
     re.IGNORECASE,
 )
+_NOT_ASSUMED = "an equation after a claim cannot be assumed; state it first, with :="
 _WHERE = "where:"
-_REFERENCE = re.compile(r"[A-Z]?\.?\d+(\.\d+)*[a-z]?|\*+")
+_REFERENCE = re.compile(r"[A-Z]?\.?\d+(\.\d+)*[a-z]?|\*+|[ivx]{2,4}|[a-ei]")
+_AFTERTHOUGHTS = frozenset({*".,;&、。", r"\square", r"\leftarrow", r"\Leftarrow"})
 
 
 @dataclass
@@ -56,20 +58,23 @@ class Statement:
 def read_statements(rows: list[list[Token]]) -> list[Statement]:
     """The statements of a display, or of an inline formula given as one row."""
     sentences: list[list[Token]] = []
-    depth = 0
+    depth, closed = 0, False
     if len(rows) == 1 and spelled(rows[0][:1]) == r"\cases":  # a brace around equations
         rows = [list(inside(_without_commentary(rows[0], 0, True), (r"\cases",)) or rows[0])]
     for tokens in (part for row in rows for part in _inner_rows(row)):
-        row = _without_commentary(tokens, depth, first=not sentences)
-        if sentences and (depth > 0 or _continues(sentences[-1], row)):
+        row = _without_commentary(tokens if depth else _without_label(tokens), depth, not sentences)
+        if spelled(_visible(row)) == DOTS:  # steps left out
+            continue
+        if sentences and (depth > 0 or _continues(sentences[-1], row, closed)):
             sentences[-1] = _joined(sentences[-1], _without_alignment(row, depth))
         elif row:
             sentences.append(_without_alignment(row, depth))
         depth += sum((token.text in OPENERS) - (token.text in CLOSERS) for token in row)
+        closed = spelled(_visible(tokens)[-1:]) in (".", ",", ";")
     if depth:
         raise CheckError("unbalanced brackets")
     statements: list[Statement] = []
-    definitions = []
+    definitions: list[Statement] = []
     for sentence in sentences:
         main, *explanations = split(sentence, (_WHERE,))
         cuts = [-1, *find(main, IMPLICATIONS), len(main)]
@@ -128,12 +133,22 @@ def _is_text(tokens: Tokens, at: int) -> bool:
     return token.kind == "prose" or token.text in (r"\because", r"\forall")
 
 
+def _without_label(row: list[Token]) -> list[Token]:
+    """Drop what heads a row, as "(1)" before a wide space or "Mean:" does."""
+    texts = [token.text for token in row[:5]] + [""] * 5
+    if texts[1] == ":" and row[0].kind in ("word", "prose") and not find(row, (r"\to",)):
+        return row[2:]
+    numbered = texts[0] + texts[2] + texts[3] == r"()\quad" and _REFERENCE.fullmatch(texts[1])
+    return row[4:] if numbered and texts[4] not in _JOINING | {"&"} else row
+
+
 def _without_commentary(tokens: list[Token], depth: int, first: bool) -> list[Token]:
     kept: list[Token] = []
     for at, token in enumerate(tokens):
         if depth <= 0 and _is_text(tokens, at):
             rest = tokens[at + 1 :]
             if separator := _separator(token, rest):
+                kept = _without_afterthoughts(kept)
                 kept.append(Token("op", separator, token.line, token.row))
                 continue
             if not _visible(kept):
@@ -144,6 +159,9 @@ def _without_commentary(tokens: list[Token], depth: int, first: bool) -> list[To
             hides_a_claim = first and find(rest, RELATIONS) and not find(kept, RELATIONS)
             if not hides_a_claim and not (goes_on and kept[-1].text not in (r"\quad", "&")):
                 break
+        leader = token.text == DOTS and kept and kept[-1].text == r"\quad"
+        if leader and depth <= 0 and _remark(tokens, at + 1) == ():  # dots up to a number
+            break
         if depth <= 0 and token.text in "([" and kept and kept[-1].text in (r"\quad", "&"):
             remark = _remark(tokens, at) if _visible(kept) else None
             if remark is not None and _visible(kept)[-1].text not in _JOINING:
@@ -151,7 +169,11 @@ def _without_commentary(tokens: list[Token], depth: int, first: bool) -> list[To
                 break
         depth += (token.text in OPENERS) - (token.text in CLOSERS)
         kept.append(token)
-    while kept and (kept[-1].kind == "space" or kept[-1].text in (*".,;&、。", r"\square")):
+    return _without_afterthoughts(kept)
+
+
+def _without_afterthoughts(kept: list[Token]) -> list[Token]:
+    while kept and (kept[-1].kind == "space" or kept[-1].text in _AFTERTHOUGHTS):
         kept.pop()
     return kept
 
@@ -163,9 +185,7 @@ def _separator(word: Token, rest: Tokens) -> str:
     if not connective or not relations:
         return ""
     if connective["condition"] and relations[0] == "=" and not find(rest, (DOTS,)):
-        raise CheckError(
-            f'an equation after "{word.text}" cannot be assumed; state it first, with :='
-        )
+        raise CheckError(_NOT_ASSUMED)
     return _WHERE if connective["where"] else ";"
 
 
@@ -182,16 +202,32 @@ def _remark(tokens: Tokens, at: int) -> Tokens | None:
         return ()
     if len(content) == 1 and content[0].kind == "word":
         return ()
+    if find(content, (",",)) and spelled(content[-2:]) == r"\ne0":  # a zero divisor is redrawn
+        return ()
+    if len(content) == 3 and content[1].text == "=" and content[2].kind == "number":
+        raise CheckError(_NOT_ASSUMED)
     return content if find(content, RELATIONS) else None
 
 
-def _continues(sentence: Tokens, row: Tokens) -> bool:
+def _continues(sentence: Tokens, row: Tokens, closed: bool) -> bool:
+    """Whether a row goes on with a sentence, which is ``closed`` if punctuation ended it."""
     before, after = _visible(sentence), _visible(row)
     if not before or not after or before[-1].text in _JOINING or not find(sentence, RELATIONS):
         return True
     if after[0].text in "+-" and trim(row)[0].text != "&":
         return not find(row, RELATIONS)
-    return after[0].text in _JOINING or not find(row, RELATIONS)
+    if after[0].text in _JOINING:
+        return True
+    if closed or find(row, RELATIONS) or after[0].text in (";", _WHERE):
+        return False
+    starts_alone = sentence[find(sentence, RELATIONS)[0]].row > before[0].row
+    indented = r"\quad" in (token.text for token in row[:2])
+    if starts_alone and not indented and after[0].kind == "letter":
+        raise CheckError(
+            "a row may be a factor or a new left side: start it with \\times, "
+            "or end the row before it with a comma"
+        )
+    return True
 
 
 def _without_alignment(row: list[Token], depth: int) -> list[Token]:

@@ -107,6 +107,13 @@ BARE_CALLS = frozenset(
     }
 )
 CONSTANT = frozenset({"const", "constant", "constants", "consts", "cst", "cte", "konst"})
+# Words that join two statements; those of the first kind put a condition on the one before.
+CONDITION = (
+    "for(?: all| every| any| each)?|if|when(?:ever)?|at|assuming|provided(?: that)?"
+    "|für|falls|wenn|pour|si|para|если|для|при"
+)
+EXPLANATION = "where|with|wobei|mit|où|avec|donde|где|其中"
+CONJUNCTION = "and|so(?: that)?|then|hence|thus|therefore|und|et"
 # Commands of the physics and mathtools packages that put brackets around their argument.
 WRAPPERS = {r"\abs": (r"\lvert", r"\rvert"), r"\norm": (r"\lVert", r"\rVert")}
 MATRICES = frozenset(
@@ -141,8 +148,8 @@ SYNONYMS = _aliases(
         "=:": r"\eqqcolon",
         r"\approx": r"\simeq \cong ≈",
         r"\to": r"\rightarrow \longrightarrow →",
-        r"\Rightarrow": r"\implies \Longrightarrow \therefore ⇒ ∴",
-        r"\Leftrightarrow": r"\iff \Longleftrightarrow ⇔",
+        r"\Rightarrow": r"\implies \Longrightarrow \therefore \Downarrow ⇒ ∴",
+        r"\Leftrightarrow": r"\iff \Longleftrightarrow \Updownarrow ⇔",
         r"\top": r"\intercal ⊤",
         r"\cdot": r"\cdotp · ⋅ ∙",
         r"\times": "×",

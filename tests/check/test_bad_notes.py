@@ -34,6 +34,10 @@ UNCHECKED = {
     "division by zero": r"$$\frac{a}{0} = \frac{2a}{0}$$",
     "words in a side": r"$$a \text{ squared } = a^2$$",
     "an equation as a condition": r"$$a^2 = 1 \quad \text{if } a = 1$$",
+    "braces for brackets": r"$$\exp{a + 1} = e \, e^a$$",
+    "braces before a factor": r"$$\ln{a} a = a \ln a$$",
+    "a brace for brackets": r"$$2 \underbrace{a + 1}_{b} = 2a + 2$$",
+    "a factor or a new chain": r"$$a + a \\ = 2a \\ a a \\ = a^2$$",
     "a minus twice": r"$$2a - a = 2a - \\ - a$$",
     "an unknown accent": r"$$\overset{\circ}{a} + 1 = a + 1$$",
     "divergent series": r"$$\sum_{n=1}^\infty \frac an = 10$$",
@@ -55,3 +59,9 @@ def test_no_other_file_is_read(tmp_path):
     note = tmp_path / "note.tex"
     note.write_text(rf"\input{{{tmp_path / 'other'}}} \include{{other}} $$1 + 1 = 2$$")
     assert [verdict.status for verdict in check_file(note)] == ["holds"]
+
+
+def test_a_broken_step_does_not_hide_the_others():
+    report = check_text(r"$a > 0$ $$a + a = 3a \\ = \frac{a}{2 \\ = 2a \\ = a + a$$")
+    assert [verdict.status for verdict in report] == ["fails", "unchecked", "unchecked", "holds"]
+    assert "unbalanced braces" in report[1].message

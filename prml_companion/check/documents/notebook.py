@@ -50,7 +50,7 @@ def markdown_cells(text: str) -> list[Cell]:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+            notebook = nbformat.convert(nbformat.reader.reads(text), 4)
         sources = {
             number: cell.source
             for number, cell in enumerate(notebook.cells, 1)
