@@ -60,4 +60,5 @@ def row_node(document: nodes.document, row: Row, line: int, *, alone: bool) -> B
 def chain_node(rows: list[Box], tex: str) -> Box:
     widest = max((row["left_width"] for row in rows), default=0)
     size = "short" if widest <= _SHORT else "medium" if widest <= _MEDIUM else "long"
+    size = size if widest else "no"
     return box("display", box(f"chain {size}-left", *rows), data_tex=tex)

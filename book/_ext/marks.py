@@ -25,7 +25,7 @@ def _mark(status: str, verdicts: Sequence[Verdict]) -> Span:
 
 
 def _remarks(verdicts: Sequence[Verdict], rows: list[Row]) -> list[Span]:
-    remarks = [("Wrong.", v.message) for v in verdicts if v.status == "refuted"]
+    remarks = [("Wrong:", v.message) for v in verdicts if v.status == "refuted"]
     if any(verdict.status == "exempt" for verdict in verdicts):
         remarks.append(("Not checked:", max((row.mark_reason for row in rows), key=len)))
     spans = [span("remark", span("", label, tag="b"), f" {text}") for label, text in remarks]

@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from itertools import pairwise
 from xml.etree.ElementTree import Element, fromstring
 
 from math_core import LatexToMathML
@@ -18,6 +19,10 @@ def parse(tex: str, *, display: bool = False) -> Element:
     for accented in math.findall(".//mover"):
         if accented[1].text == _OVERLINE:
             _draw_overline(accented)
+    for row in math.iter():
+        for bracket, sign in pairwise(row):
+            if "minsize" in bracket.attrib and bracket.text in ("(", "[", "{") and sign.text == "−":
+                sign.attrib.update(lspace="0", rspace="0")  # TeX takes it for a difference
     return math
 
 

@@ -6,7 +6,7 @@ brackets last. Widths are estimates in em: they only decide where a break is all
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 #: A piece of this width fits a phone's screen, inside a solution.
@@ -87,43 +87,43 @@ def _opened(items: Sequence[Element]) -> Iterator[Element]:
         yield from contents
 
 
-def _binding(before: Element, after: Element) -> int | None:
+def _binding(before: Element, space: float, after: Element) -> int | None:
     """How tightly two neighbours hold together, from 0 to 4; None if they cannot part."""
     left, right = _operator(before), _operator(after)
-    if after.tag == "mspace" or (left and left not in _CLOSERS | {",", ";", "!"}):
-        return 2 if left in _BARS and right in _SIGNS and _is_binary(after) else None
+    if left and left not in _CLOSERS | _BARS | {",", ";", "!"}:
+        return None
     if right in _RELATIONS:
         return 1
     if right in _SIGNS:
-        return 2 if _is_binary(after) else None
-    if before.tag == "mspace" and width(before) >= 1:
+        return None if _core(after).get("rspace") == "0" else 2  # a unary sign has no space
+    if space >= 1:
         return 0
     if left in (",", ";") or right == "∣":
         return 2
-    if before.tag == "mspace" or right in _PRODUCTS | _LARGE:
+    is_name = not left and before.tag != "mfrac" and width(before) < 4
+    if (right in _OPENERS and is_name) or (left in _BARS and not space) or left == "∣":
+        return None
+    if space or right in _PRODUCTS | _LARGE:
         return 3
-    is_call = right in _OPENERS and not left and before.tag != "mfrac" and width(before) < 4
-    return 4 if not is_call and (not right or right in _OPENERS) else None
-
-
-def _is_binary(sign: Element) -> bool:
-    return _core(sign).get("rspace") != "0"
+    return 4 if not right or right in _OPENERS else None
 
 
 def _cut(items: list[Element]) -> list[list[Element]]:
     """Cut at all the loosest gaps."""
-    costs, depth, widths = {}, 0, [width(item) for item in items]
-    for index, (before, after) in enumerate(pairwise(items), 1):
-        depth += (_operator(before) in _OPENERS) - (_operator(before) in _CLOSERS)
-        binding = _binding(before, after)
-        if binding is not None and min(sum(widths[:index]), sum(widths[index:])) >= _ORPHAN:
-            costs[index] = (depth, binding)
+    edge = [0.0, *accumulate(map(width, items))]
+    symbols = [index for index, item in enumerate(items) if item.tag != "mspace"]
+    costs, depth = {}, 0
+    for before, after in pairwise(symbols):
+        depth += (_operator(items[before]) in _OPENERS) - (_operator(items[before]) in _CLOSERS)
+        binding = _binding(items[before], edge[after] - edge[before + 1], items[after])
+        if binding is not None and min(edge[after], edge[-1] - edge[after]) >= _ORPHAN:
+            costs[after] = (depth, binding)
     loosest = min(costs.values(), default=None)
-    edges = [0]
+    cuts = [0]
     for index, cost in costs.items():
-        if cost == loosest and sum(widths[edges[-1] : index]) >= _ORPHAN:
-            edges.append(index)
-    return [items[start:end] for start, end in pairwise([*edges, len(items)])]
+        if cost == loosest and edge[index] - edge[cuts[-1]] >= _ORPHAN:
+            cuts.append(index)
+    return [items[start:end] for start, end in pairwise([*cuts, len(items)])]
 
 
 def _math(items: list[Element], display: bool) -> str:
