@@ -26,10 +26,11 @@ Declare the symbols in ordinary mathematics, then display the steps:
 
 To leave a line out, end it with the TeX comment  % check: exempt REASON"""
 
-_LIMITS = (
+LIMITS_TEXT = textwrap.fill(
     f"A file is UTF-8, of at most {MAX_BYTES // 10**6} MB, with at most {MAX_CHARACTERS:,} "
     f"characters of text. {LIMITS} Nothing in a note is executed, and no file that it names is "
-    "read."
+    "read.",
+    width=72,
 )
 _EPILOG = f"""exit status:
   0  every relation holds or is exempt
@@ -38,7 +39,7 @@ _EPILOG = f"""exit status:
      anything to check
 
 limits:
-{textwrap.fill(_LIMITS, 79, initial_indent="  ", subsequent_indent="  ")}"""
+{textwrap.indent(LIMITS_TEXT, "  ")}"""
 
 # Below this much input, starting processes costs more than they save.
 _BYTES_WORTH_A_PROCESS = 40_000

@@ -26,6 +26,7 @@ RELATIONS = (
     | MATRIX_ORDERINGS
     | {"=", ":=", "=:", r"\ne", r"\propto", r"\sim", r"\approx", r"\in", r"\to", r"\xrightarrow"}
     | {r"\ll", r"\gg", r"\subset", r"\subseteq", r"\notin", r"\leftarrow", r"\perp"}
+    | {r"\lesssim", r"\gtrsim", r"\nleq", r"\ngeq", r"\approxeq", r"\asymp", r"\supset", "≟"}
 )
 IMPLICATIONS = frozenset({r"\Rightarrow", r"\Leftrightarrow"})
 _BINARY = frozenset({"+", "-", r"\cdot", r"\times", "/", r"\otimes", r"\odot", r"\pm"})
@@ -59,8 +60,9 @@ def read_statements(rows: list[list[Token]]) -> list[Statement]:
     """The statements of a display, or of an inline formula given as one row."""
     sentences: list[list[Token]] = []
     depth, closed = 0, False
-    if len(rows) == 1 and spelled(rows[0][:1]) == r"\cases":  # a brace around equations
-        rows = [list(inside(_without_commentary(rows[0], 0, True), (r"\cases",)) or rows[0])]
+    if len(rows) == 1 and spelled(rows[0][:1]) in OPENERS:  # a bracket around equations
+        system = inside(_without_commentary(rows[0], 0, True), OPENERS) or ()
+        rows = [list(system)] if find(system, RELATIONS) else rows
     for tokens in (part for row in rows for part in _inner_rows(row)):
         row = _without_commentary(tokens if depth else _without_label(tokens), depth, not sentences)
         if spelled(_visible(row)) == DOTS:  # steps left out
@@ -157,7 +159,7 @@ def _without_commentary(tokens: list[Token], depth: int, first: bool) -> list[To
             if goes_on and token.text.startswith("("):
                 continue
             hides_a_claim = first and find(rest, RELATIONS) and not find(kept, RELATIONS)
-            if not hides_a_claim and not (goes_on and kept[-1].text not in (r"\quad", "&")):
+            if not hides_a_claim and not (goes_on and kept[-1].text != "&"):
                 break
         leader = token.text == DOTS and kept and kept[-1].text == r"\quad"
         if leader and depth <= 0 and _remark(tokens, at + 1) == ():  # dots up to a number

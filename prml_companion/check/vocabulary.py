@@ -113,7 +113,10 @@ CONDITION = (
     "|für|falls|wenn|pour|si|para|если|для|при"
 )
 EXPLANATION = "where|with|wobei|mit|où|avec|donde|где|其中"
-CONJUNCTION = "and|so(?: that)?|then|hence|thus|therefore|und|et"
+CONJUNCTION = (
+    r"and|or|so(?: that)?|then|hence|thus|therefore|whence|i\.e|that is|which (?:gives|is)|giving"
+    "|und|et"
+)
 # Commands of the physics and mathtools packages that put brackets around their argument.
 WRAPPERS = {r"\abs": (r"\lvert", r"\rvert"), r"\norm": (r"\lVert", r"\rVert")}
 MATRICES = frozenset(

@@ -38,6 +38,7 @@ UNCHECKED = {
     "braces before a factor": r"$$\ln{a} a = a \ln a$$",
     "a brace for brackets": r"$$2 \underbrace{a + 1}_{b} = 2a + 2$$",
     "a factor or a new chain": r"$$a + a \\ = 2a \\ a a \\ = a^2$$",
+    "a vague relation": r"$$a + 1 \lesssim a$$",
     "a minus twice": r"$$2a - a = 2a - \\ - a$$",
     "an unknown accent": r"$$\overset{\circ}{a} + 1 = a + 1$$",
     "divergent series": r"$$\sum_{n=1}^\infty \frac an = 10$$",
