@@ -16,7 +16,12 @@ jobs:
     timeout-minutes: 40
     strategy:
       matrix:
-        python: ["3.11", "3.13"]
+        include:
+          - python: "3.11"
+            command: .ci/run
+          # Types are checked on 3.11 alone, since NumPy's stubs differ between releases.
+          - python: "3.13"
+            command: make html test
     steps:
       - uses: actions/checkout@v5
         with:
@@ -26,8 +31,8 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: pyproject.toml
-      - run: .ci/run
-      - if: matrix.python == '3.13'
+      - run: ${{ matrix.command }}
+      - if: matrix.python == '3.11'
         uses: actions/upload-pages-artifact@v4
         with:
           path: _build/html
