@@ -5,6 +5,7 @@ from dataclasses import replace
 from .declarations import REAL, declare_all, declare_function, drawn_under, names_in, set_of
 from .errors import CheckError
 from .grammar import parse
+from .grammar.names import as_name
 from .laws import declare_joint, declare_random, is_new_density
 from .nodes import Node, mentions, node, number, walk
 from .scope import Draw, Scope
@@ -34,6 +35,9 @@ def declare(statement: Statement, scope: Scope, constrains: bool) -> bool:
         return False
     elif pattern[0] in MATRIX_ORDERINGS or pattern == ("=",):
         _declare_structure(statement, scope)
+        name = as_name(sides[0])
+        if pattern == ("=",) and name and scope.domain_of(name.key):
+            scope.aside = sides[0], sides[1]
     elif ORDERINGS.union([r"\ne"]).issuperset(pattern):
         _add_conditions(statement, scope)
     return True

@@ -47,7 +47,10 @@ def judge_chain(chain: Statement, scope: Scope, seed: int, exempt_rows: set[int]
             if chain.relations[at].row in exempt_rows:
                 raise CheckError("exempt")
             claims[at] = _claim(chain, sides, at, scope)
-            outcomes.append(trials.judge(claims[at]))
+            outcome = trials.judge(claims[at])
+            if outcome.status == "fails" and _is_antiderivative(claims[at]):
+                raise CheckError("an integral without limits is read as one over the whole range")
+            outcomes.append(outcome)
         except CheckError as error:
             outcomes.append(Outcome("unchecked", str(error), error))
     notes = [_odd_one_out(chain, claims, outcomes, at, trials) for at in range(len(outcomes))]
@@ -126,6 +129,21 @@ def _claim(chain: Statement, sides: list[Node | CheckError], at: int, scope: Sco
         raise CheckError("a constant term can be checked only in an equality")
     up_to: Literal["term", "factor"] = "term" if kinds == {"term"} else "factor"
     return Claim(left, "=", right, up_to, _variables(chain, sides, at, scope))
+
+
+def _is_antiderivative(claim: Claim) -> bool:
+    """Whether a side is an integral without limits whose variable is free on the other side."""
+    for side, other in ((claim.left, claim.right), (claim.right, claim.left)):
+        if side.op == "remembered" and side.args[0].op == "integral":
+            variable, region, _ = side.args[0].args
+            parts = list(walk(other))
+            if (
+                region is None
+                and variable in parts
+                and all(p.op not in ("remembered", "table") for p in parts)
+            ):
+                return True
+    return False
 
 
 def _constant_kind(side: Node) -> str:

@@ -82,6 +82,8 @@ class Scope:
     laws: dict[Any, Law] = field(default_factory=dict)
     conditions: dict[str, tuple[tuple[Node, str, Node], ...]] = field(default_factory=dict)
     joint: Joint | None = None
+    # The last inline equality about a drawn symbol, such as "b = 2a", which assumes nothing.
+    aside: tuple[Tokens, Tokens] | None = None
     parsed: dict[Any, Node] = field(default_factory=dict)
 
     def child(self) -> "Scope":

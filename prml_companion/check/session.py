@@ -2,23 +2,24 @@
 
 import copy
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from .assumptions import declare, is_range
 from .chains import judge_chain, start_line
-from .definitions import without_definitions
+from .definitions import define, without_definitions
 from .documents import Enter, Event, Heading, Leave, Macros, Math, Unreadable
 from .errors import CheckError, DomainError, UnboundIndexError, UndeclaredError
 from .grammar.names import as_name
-from .implications import judge_implications
+from .grammar.parser import is_known_command
+from .implications import Judged, judge_implications
 from .macros import MacroTable
 from .rows import Row, split_rows
 from .scope import Draw, Scope
 from .spelling import respell
 from .statements import ORDERINGS, Statement, read_statements
-from .tokens import Tokens, lex
+from .tokens import Token, Tokens, lex, spelled, top_level
 from .trials import Outcome
 from .verdict import Status, Verdict
 
@@ -110,6 +111,9 @@ class Session:
             return [self._verdict(math, rows, 0, math.line + rows[0].line, outcome)]
         if statements and statements[0].relations and not statements[0].sides[0]:
             statements[0].sides[0] = self._last_side
+        for token in filter(None, map(_unknown_relation, statements)):
+            if not rows[token.row].mark:
+                raise CheckError(f"the command {token.text} is not known")
         conditions = []
         groups: list[list[Statement]] = []
         for statement in statements:
@@ -119,7 +123,10 @@ class Session:
                 groups[-1].append(statement)
             else:
                 groups.append([statement])
-        return [v for group in groups for v in self._group(group, conditions, math, rows)]
+        verdicts = [v for group in groups for v in self._group(group, conditions, math, rows)]
+        if self.scope.aside and spelled(self.scope.aside[1]).isdigit():
+            self.scope.aside = None  # "for N = 1" speaks of the next display alone
+        return verdicts
 
     def _group(
         self, group: list[Statement], conditions: list[Statement], math: Math, rows: list[Row]
@@ -148,6 +155,8 @@ class Session:
             return [judge_chain(chain, scope, self._seed, exempt) for chain in chains]
 
         judged = judge_implications(chains, scope, judge_all) if solving else judge_all(scope)
+        if not any(row.mark for row in rows):
+            judged = _allowing_for_aside(judged, scope, judge_all)
         for chain, outcomes in zip(chains, judged, strict=True):
             for at, outcome in enumerate(outcomes):
                 row, line = chain.relations[at].row, start_line(chain, at + 1)
@@ -173,6 +182,29 @@ class Session:
         ):
             status, message = "refuted", message.split("; declare it")[0]
         return Verdict(self._name, line, status, message, math.line, row)
+
+
+def _allowing_for_aside(
+    judged: Judged, scope: Scope, judge_all: Callable[[Scope], Judged]
+) -> Judged:
+    """Lines that are true given an inline equality may have been meant so: they do not fail."""
+    if not scope.aside or all(o.status != "fails" for outcomes in judged for o in outcomes):
+        return judged
+    inner = scope.child()
+    define(*scope.aside, inner, explicit=True)
+    if any(o.status != "holds" for outcomes in judge_all(inner) for o in outcomes):
+        return judged
+    left, right = map(spelled, scope.aside)
+    advice = Outcome("unchecked", f"this holds only if {left} = {right}; to assume so, write :=")
+    return [[advice if o.status == "fails" else o for o in outcomes] for outcomes in judged]
+
+
+def _unknown_relation(statement: Statement) -> Token | None:
+    """A display without a relation may have one that is an undefined macro."""
+    for _, token in top_level(statement.sides[0] if not statement.relations else ()):
+        if token.kind == "op" and token.text[1:].isalpha() and not is_known_command(token.text):
+            return token
+    return None
 
 
 def _as_claims(chain: Statement) -> Statement:

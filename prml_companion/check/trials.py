@@ -42,9 +42,10 @@ _SMALL_SIZES = (
     *((2, 3, 2, 3), (3, 2, 3, 2), (1, 2, 1, 2), (2, 1, 2, 1), (1, 1, 2, 2)),
     *((2, 2, 1, 1), (1, 2, 2, 1), (2, 1, 1, 2), (1, 1, 1, 1), (2, 2, 2, 2)),
 )
+_LARGE_SIZES = (8, 6, 7, 5)
 _TINY_SIZES = ((1,), (1,), (2, 1), (1, 2), (2,), (2,))
 _DRAWS = 4
-_MANY_DRAWS = 24  # for inequalities, free indices and functions with corners
+_MANY_DRAWS = 24  # for free indices and functions with corners; inequalities get more
 _CHEAP = 15_000  # operations after which no draws beyond the usual ones are tried
 _BAD_DRAWS = 14
 _REJECTIONS = 300
@@ -94,7 +95,7 @@ class Trials:
             return Outcome("unchecked", "definitions and brackets are nested too deep")
 
     def _judge(self, claim: Claim, plan: Plan) -> Outcome:
-        agreed, wanted = 0, _DRAWS if claim.relation == "=" else _MANY_DRAWS
+        agreed, wanted = 0, _DRAWS if claim.relation == "=" else 4 * _MANY_DRAWS
         setbacks: list[CheckError] = []
         undefined: DomainError | None = None
         for number in range(_REJECTIONS):
@@ -111,7 +112,7 @@ class Trials:
                 undefined = undefined or DomainError(f"{error}, {describe(world)}")
                 setbacks.append(error)
             if world.piecewise:
-                wanted = _MANY_DRAWS
+                wanted = max(wanted, _MANY_DRAWS)
             costly = self._work[id(claim.left)] + self._work[id(claim.right)] > _CHEAP
             if agreed >= (_DRAWS if costly else wanted) or len(setbacks) >= _BAD_DRAWS + agreed:
                 break
@@ -134,7 +135,12 @@ class Trials:
             table = {"usual": _SIZES, "small": _SMALL_SIZES, "tiny": _TINY_SIZES}[plan]
             wide = plan == "usual" and number > _DRAWS + 3 and number % 2 == 1
             style = Style(self._seed, number, wide, 1 if plan == "tiny" else 3)
-            world = World(self._scope, style, table[number % len(table)], small=plan != "usual")
+            sizes = (
+                _LARGE_SIZES
+                if wide and number > _MANY_DRAWS and number % 8 == 1
+                else table[number % len(table)]
+            )
+            world = World(self._scope, style, sizes, small=plan != "usual")
             self._worlds[plan, number] = world
         return self._worlds[plan, number]
 
@@ -262,7 +268,12 @@ class Trials:
             context = context.bind(bindings_for(context, block, value))
         if blocks:
             return context(claim.left), context(claim.right)
-        return self._value(claim.left, varied), self._value(claim.right, varied)
+        values = self._value(claim.left, varied), self._value(claim.right, varied)
+        if not any(
+            key in whole or (isinstance(key, tuple) and key[0] in whole) for key in varied.reads
+        ):
+            raise CheckError("neither side depends on the variable that the constant is free of")
+        return values
 
 
 def _outer(left: Value, right: Value) -> Value:

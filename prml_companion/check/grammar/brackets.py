@@ -1,9 +1,8 @@
 """What stands in brackets or bars; fractions, roots, binomials, matrices and cases."""
 
-from ..errors import CheckError, LimitError, UndeclaredError
-from ..nodes import Node, fill_dots, node, number
+from ..errors import CheckError, LimitError
+from ..nodes import Node, fill_dots, node, number, walk
 from ..tokens import DOTS, Token, Tokens, find, inside, spelled, split, trim
-from .names import read_scripts
 from .parser import BRACKETS, Parser, prefix
 
 _BAR_PAIRS = {"|": ("|", r"\rvert"), r"\lvert": (r"\rvert", "|")}
@@ -26,22 +25,7 @@ def _bracket(parser: Parser, token: Token) -> Node:
         raise CheckError(f"a {token.text} is closed by {parser.tokens[parser.at - 1].text}")
     if find(content, (",",)):
         return node("matrix", parser.items(content))
-    limits_of_integration = read_scripts(parser.tokens, parser.at, token)[0]
-    setting = split(limits_of_integration.sub or (), ("=",))
-    if len(setting) == 2 and (keys := parser.binder(setting[0])[1]):
-        return parser.on((), keys).evaluated(parser.parse(content, keys), parser.scripts(token))
-    try:
-        return parser.parse(content)
-    except UndeclaredError as error:
-        # In [F(t)]_a^b the one new letter is the variable.
-        variable = [item for item in content if item.text == error.name][:1]
-        if not (variable and limits_of_integration.sub and limits_of_integration.sup):
-            raise
-    ends = parser.scripts(token)
-    ends = ends._replace(sub=[*variable, Token("op", "="), *(ends.sub or ())])
-    return parser.on((), (variable[0].text,)).evaluated(
-        parser.parse(content, (variable[0].text,)), ends
-    )
+    return parser.parse(content)
 
 
 def fraction(parser: Parser, _: Token) -> Node:
@@ -123,7 +107,16 @@ def _matrix(parser: Parser, _: Token) -> Node:
     if not rows:
         raise CheckError("a matrix is empty")
     if all(len(row) == 1 for row in rows):
-        return node("stack", *fill_dots([row[0] for row in rows]))
+        column = fill_dots([row[0] for row in rows])
+        letters = [part.args[0] for part in walk(column) if part.op == "symbol"]
+        whole = all(
+            k in parser.indices or parser.scope.domain_of(k) in ("size", "integer") for k in letters
+        )
+        if len(column) == 2 and column[0].op in ("symbol", "sum") and letters and whole:
+            raise CheckError(
+                "a column of two counts has two readings; write \\binom for a coefficient"
+            )
+        return node("stack", *column)
     return node("matrix", *map(fill_dots, rows))
 
 

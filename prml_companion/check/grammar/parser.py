@@ -34,8 +34,28 @@ def prefix(*texts: str) -> Callable[[Prefix], Prefix]:
     return register
 
 
+def is_known_command(text: str) -> bool:
+    infixes = (DOTS, r"\cdot", r"\times", r"\div", r"\pm", *_PRODUCTS)
+    return (
+        text in _PREFIXES
+        or text in infixes
+        or text in (r"\rvert", r"\rVert", r"\rfloor", r"\rceil")
+    )
+
+
 def product(factors: list[Node | None]) -> Node:
     return factors[0] if len(factors) == 1 and factors[0] else node("product", *fill_dots(factors))
+
+
+def _sets_variable(tokens: Tokens, name: str) -> bool:
+    """Whether a bar or bracket ahead has limits, or a subscript that gives ``name`` a value."""
+    for at, token in enumerate(tokens):
+        if token.text in ("|", r"\rvert", "]"):
+            scripts = read_scripts(tokens, at + 1, token)[0]
+            setting = split(scripts.sub or (), ("=",))
+            if spelled(setting[0]) == name if len(setting) > 1 else scripts.sub and scripts.sup:
+                return True
+    return False
 
 
 def _refuse_ambiguous_entry(indices: int, sup: Tokens | None) -> None:
@@ -55,6 +75,7 @@ class Parser:
         self.tokens, self.scope, self.bound, self.indices = tokens, scope, bound, indices
         self.depth = depth
         self.at = 0
+        self.variable = ""  # the one new letter in [F(t)]_a^b
         self.closers: tuple[str, ...] = ()  # the bars that would end what is being read
 
     # Moving about
@@ -146,6 +167,19 @@ class Parser:
 
     def term(self, ends: Callable[["Parser"], bool] = lambda _: False) -> Node:
         """A product. It stops early at a factor or sign for which ``ends`` is true."""
+        start, depth = self.at, self.depth
+        try:
+            return self.factors(ends)
+        except UndeclaredError as error:
+            if self.variable or depth > 10 or not _sets_variable(self.tokens[start:], error.name):
+                raise
+            self.at, self.depth = start, depth
+            inner = self.on(self.tokens, (error.name,))
+            inner.at, inner.closers, inner.variable = start, self.closers, error.name
+        tree, self.at = inner.factors(ends), inner.at
+        return tree
+
+    def factors(self, ends: Callable[["Parser"], bool]) -> Node:
         factors: list[Node | None] = [self.factor()]
         while (text := self.peek()) and not ends(self):
             if text == DOTS:
@@ -181,6 +215,8 @@ class Parser:
     def evaluated(self, body: Node, at: Name) -> Node:
         """``body|_{x=a}``, or ``[body]_{x=a}^{b}``."""
         pairs = [split(part, ("=",)) for part in split(at.sub or (), (",",))]
+        if self.variable and at.sup and len(pairs[0]) == 1:
+            pairs[0].insert(0, [Token("letter", self.variable)])
         if any(len(pair) != 2 for pair in pairs):
             raise CheckError("name the variable that is set, as in |_{x=a} or ]_{x=a}^{b}")
         if at.sup is None:
@@ -247,7 +283,7 @@ class Parser:
         for _ in range(scripts.primes):
             if tree.op == "symbol" and self.is_scalar(tree.args[0]):
                 raise UndeclaredError(display_name(tree.args[0]) + "'")
-            tree = node("transpose", tree)
+            tree = node("prime", tree)
         if scripts.sup is None:
             return tree
         text = spelled(scripts.sup)

@@ -119,7 +119,7 @@ def add_all(context: Context, terms: list[Value]) -> Value:
         hidden = max(sizes) * (1e-100 if result.precise else 1e-7)
         if min(sizes) < hidden:
             context.world.absorbed |= any(
-                1e3 * term.error.max() < size < hidden
+                1e3 * term.error.max() < size < hidden or 0 < term.error.max() < 1e-290 > size
                 for term, size in zip(terms, sizes, strict=True)
             )
     return result
@@ -189,9 +189,19 @@ def _is_square(tree: Node) -> bool:
 @rule("power or transpose")
 def _power_or_transpose(context: Context, base: Node, exponent: Node) -> Value:
     value = context(base)
-    if value.form != SCALAR or any("transpose" in part.op for part in walk(base)):
+    if value.form != SCALAR or any(
+        part.op == "prime" or "transpose" in part.op for part in walk(base)
+    ):
         return value.T
     return power(value, context(exponent))
+
+
+@rule("prime")
+def _prime(context: Context, base: Node) -> Value:
+    value = context(base)
+    if value.form == SCALAR and not any(part.op in ("prime", "transpose") for part in walk(base)):
+        raise CheckError("a prime on a scalar is not read as a derivative; write \\frac{d}{dx}")
+    return value.T
 
 
 @rule("bars")

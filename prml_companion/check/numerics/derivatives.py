@@ -59,6 +59,7 @@ def _slopes(
     count = point.shape[0] * point.shape[1]
     size = abs(point.data).max(axis=(-1, -2), keepdims=True)
     # Steps relative to the point keep a positive variable positive.
+    size = np.maximum(size, 0.5) if (point.data.astype(complex).real < 0).any() else size
     scale = step * np.where(size > (0 if point.batched else 1e-9), size, 1)
     offsets = np.outer(0.5 ** np.arange(_LEVELS), [1, -1]).reshape(-1, 1, 1, 1)
     moves = (offsets * np.eye(count).reshape(count, *point.shape)).reshape(-1, *point.shape)

@@ -187,6 +187,16 @@ def eigenpairs(matrix: Value) -> tuple[Value, Value]:
     )
 
 
+def _cholesky(matrix: Value) -> Value:
+    """The lower triangular factor."""
+    spectrum = eigenpairs(matrix)[0]
+    if not (spectrum.data > 1e3 * spectrum.error).all():
+        raise DomainError("a matrix that is not positive definite has no Cholesky factor")
+    factor = np.linalg.cholesky(matrix.data.astype(float))
+    error = spectrum.error.max() / spectrum.data.min() * abs(factor).max()
+    return Value(factor, np.full(factor.shape, error), matrix.form)
+
+
 def entries(vector: Value) -> list[Value]:
     column = vector.T if vector.form == ROW else vector
     return [column.part(slice(k, k + 1), slice(1), SCALAR) for k in range(column.shape[0])]
@@ -287,6 +297,7 @@ FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     "re": (1, real_part),
     "im": (1, imaginary_part),
     "det": (1, determinant),
+    "chol": (1, _cholesky),
     "tr": (1, trace),
     "diag": (0, diagonal),
     "norm": (1, norm),

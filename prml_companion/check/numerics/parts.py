@@ -28,7 +28,7 @@ from .world import Context, Key, rule
 def entry_slices(context: Context, whole: Value, indices: tuple[Node, ...]) -> list[slice]:
     axes = [axis for axis, meant in enumerate((COLUMN, ROW)) if whole.form & meant]
     if whole.form > MATRIX or whole.form == SCALAR or len(axes) > len(indices):
-        raise CheckError(f"{len(indices)} subscripts do not pick an entry of {whole.describe()}")
+        raise CheckError(f"these subscripts pick no entry of something that is {whole.describe()}")
     if len(indices) > 2:
         raise IllFormedError(f"{whole.describe()} has no entry with {len(indices)} indices")
     slices = [slice(1), slice(1)]
