@@ -154,6 +154,10 @@ def _function(
                 if len(scope.functions[name.key]) == 1 or given:
                     scope.laws[spelling.key] = Law(body)
                 break
+        else:
+            scope.laws[variable.key] = Law(
+                body
+            )  # a label for the data, which can be conditioned on
     return True
 
 

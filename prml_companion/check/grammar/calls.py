@@ -73,7 +73,8 @@ def _moment(parser: Parser, name: Name) -> Node | None:
     terms = [parser.parse(value, keys) for value in values]
     if len(terms) not in ((1, 2) if kind == "cov" else (1,)):
         raise CheckError(f"{text} cannot take {len(terms)} arguments")
-    conditions = parser.listed(given)
+    labels = [key for key in parser.scope.laws if key not in parser.scope.families]
+    conditions = parser.on((), labels).listed(given)
     over = () if weight else _random_names(parser, name.sub or ())
 
     def mean(body: Node) -> Node:
