@@ -16,6 +16,9 @@ from . import _points
 
 _KERNEL_SD = {"gaussian": 1.0, "box": math.sqrt(1 / 12)}
 _BLOCK_PAIRS = 2**15
+_FEW_POINTS = 4
+# Expanding the square costs about this many units in the last place, at most.
+_CENTRAL_EXPONENT = 512.0
 # Exponents are held above the first, since exp is slow where it underflows. In a sum whose
 # logarithm is above the second, that changes no digit.
 _LOWEST_EXPONENT = -700.0
@@ -89,13 +92,12 @@ class KernelDensity(Distribution):
 
     def _cubic(self, points: FloatArray) -> FloatArray:
         """Coordinates in which the window is a cube."""
-        return np.multiply(points, self._widths.min() / self._widths)
+        return points * (float(self._widths.min()) / self._widths)
 
     def _log_count(self, points: FloatArray) -> FloatArray:
         reach = self._widths.min() / 2
-        return np.log(
-            self._tree.query_ball_point(self._cubic(points), reach, np.inf, return_length=True)
-        )
+        counts = self._tree.query_ball_point(self._cubic(points), reach, np.inf, return_length=True)
+        return np.asarray(np.log(counts))
 
     @cached_property
     def _scaled(self) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -106,28 +108,45 @@ class KernelDensity(Distribution):
     def _exponents(self, points: FloatArray) -> FloatArray:
         """The exponent of each data point's kernel, ``(M, N)``."""
         unit, centres, weights = self._scaled
-        exponents: FloatArray
-        if isinstance(self.bandwidth, float):
-            exponents = cdist(points / unit, centres, "sqeuclidean")
-            exponents *= -weights[0]
-            return exponents
-        exponents = cdist(points / unit, centres, "sqeuclidean", w=weights)
+        exponents: FloatArray = cdist(points / unit, centres, "sqeuclidean", w=weights)
         return np.negative(exponents, out=exponents)
 
     def _log_gaussian_sum(self, points: FloatArray) -> FloatArray:
-        values = np.empty(len(points))
         step = max(1, _BLOCK_PAIRS // len(self.data))
-        for start in range(0, len(points), step):
-            block = slice(start, start + step)
-            values[block] = _log_sum_exp(self._exponents(points[block]))
-        far = np.flatnonzero(values < _LOWEST_PLAIN_SUM)
-        for start in range(0, len(far), step):
-            chosen = far[start : start + step]
+        if len(points) <= max(step, _FEW_POINTS):
+            values, left = np.empty(len(points)), np.arange(len(points))
+        else:
+            values = self._central_log_sums(points, step)
+            left = np.flatnonzero(~(values > _LOWEST_PLAIN_SUM))
+        for start in range(0, len(left), step):
+            chosen = left[start : start + step]
             exponents = self._exponents(points[chosen])
-            peak = exponents.max(axis=1)
+            peak = exponents.max(axis=1, initial=-np.finfo(float).max)
             exponents -= peak[:, None]
-            values[chosen] = peak + _log_sum_exp(np.fmax(exponents, _LOWEST_EXPONENT))
+            sums = _log_sum_exp(exponents)
+            values[chosen] = np.where(sums > _LOWEST_PLAIN_SUM, peak + sums, -np.inf)
         return values
+
+    def _central_log_sums(self, points: FloatArray, step: int) -> FloatArray:
+        """The sums by matrix products, at points so central that little cancels; NaN elsewhere."""
+        data = _points.rows(self.data)
+        centre = np.einsum("ij->j", data) / len(data)
+        kernels, queries = self._expanded(data, centre), self._expanded(points, centre)
+        queries[[-2, -1]] = queries[[-1, -2]]
+        central = np.flatnonzero(queries[-1] > -_CENTRAL_EXPONENT)
+        values = np.full(len(points), np.nan)
+        for start in range(0, len(central), step):
+            chosen = central[start : start + step]
+            values[chosen] = _log_sum_exp(queries[:, chosen].T @ kernels)
+        return values
+
+    def _expanded(self, points: FloatArray, centre: FloatArray) -> FloatArray:
+        """Columns (z, -z·z / 2, 1), where z is a point's place in bandwidths from the centre."""
+        columns = np.ones((len(centre) + 2, len(points)))
+        z = np.subtract(points.T, centre[:, None], out=columns[:-2])
+        z /= self._widths[:, None]
+        columns[-2] = -0.5 * np.einsum("ij,ij->j", z, z)
+        return columns
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         centres = rng.choice(_points.rows(self.data), math.prod(shape))
@@ -139,7 +158,8 @@ class KernelDensity(Distribution):
 def _log_sum_exp(exponents: FloatArray) -> FloatArray:
     """Along each row, without a shift. This overwrites its argument."""
     exponents.clip(_LOWEST_EXPONENT, 0.0, out=exponents)
-    return np.log(np.add.reduce(np.exp(exponents, out=exponents), axis=1))
+    sums: FloatArray = np.exp(exponents, out=exponents).sum(axis=1)
+    return np.log(sums)
 
 
 def _scott_rule(points: FloatArray) -> FloatArray:
@@ -149,4 +169,7 @@ def _scott_rule(points: FloatArray) -> FloatArray:
     if not reach.all():
         raise ValueError("data must vary along every axis, or else bandwidth must be given")
     deviations /= reach[:, None]
-    return np.multiply(reach * size ** (-1 / (dim + 4)), deviations.std(axis=1, ddof=1))
+    deviations -= deviations.sum(axis=1, keepdims=True) / size
+    squares = np.vecdot(deviations, deviations)
+    widths: FloatArray = size ** (-1 / (dim + 4)) * reach * np.sqrt(squares / (size - 1))
+    return widths

@@ -39,7 +39,7 @@ class _Neighbors(Frozen):
         """The distances and positions of the neighbours that have these ranks, counted from 1."""
         limit = _HORIZON * self._unit
         distances, positions = self._tree.query(points.clip(-limit, limit) / self._unit, ranks)
-        distances *= self._unit
+        distances = np.asarray(distances) * self._unit
         far = (np.abs(points) > limit).any(axis=1)
         distances[far] = np.hypot.reduce(points[far], axis=1, initial=0, keepdims=True)
         return distances, positions
@@ -76,9 +76,8 @@ class NeighborDensity(_Neighbors):
         dim = points.shape[1]
         log_unit_ball = dim / 2 * math.log(math.pi) - math.lgamma(dim / 2 + 1)
         radii, _ = self._query(points, [self.k])
-        return np.subtract(
-            math.log(self.k / len(self.data)) - log_unit_ball, dim * np.log(radii[:, 0])
-        )
+        log_volumes: FloatArray = log_unit_ball + dim * np.log(radii[:, 0])
+        return math.log(self.k / len(self.data)) - log_volumes
 
 
 class NeighborClassifier(_Neighbors):

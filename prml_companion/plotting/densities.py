@@ -21,6 +21,7 @@ from ._axes import FILL_ALPHA, axes_or_current, legend_entry, refresh_legend
 _CURVE_POINTS = 801
 _GRID_POINTS = 121
 _MAX_STEMS = 200
+_FEW_TRIALS = 50
 _CONTOUR_MASSES = np.array([0.95, 0.75, 0.5, 0.25])
 _TRIANGLE = np.array([[0, 0], [1, 0], [0.5, np.sqrt(0.75)]])
 
@@ -137,20 +138,23 @@ def _bulk(distribution: Any, typical: np.ndarray) -> FloatArray:
     """Limits ``(D, 2)`` that hold most of the mass, without following a heavy tail."""
     if isinstance(distribution, Beta):
         return np.array([[0.0, 1.0]])
+    if typical.dtype.kind in "iu" and getattr(distribution, "n", np.inf) <= _FEW_TRIALS:
+        return np.array([[0.0, distribution.n]])
     if isinstance(distribution, VonMises):
         return np.array([[-np.pi, np.pi]]) + distribution.loc
     low, early, late, high = np.quantile(typical.astype(float), [0, 0.1, 0.9, 1], axis=0)
-    reach = np.maximum(2 * (late - early), typical.dtype.kind != "f")
-    low, high = np.maximum(low, early - reach), np.minimum(high, late + reach)
+    if not (hasattr(distribution, "data") or hasattr(distribution, "weights")):  # One peak.
+        reach = np.maximum(2 * (late - early), typical.dtype.kind != "f")
+        low, high = np.maximum(low, early - reach), np.minimum(high, late + reach)
     margin = 0.08 * (high - low)
-    box = np.column_stack([low - margin, high + margin])
+    box: FloatArray = np.column_stack([low - margin, high + margin])
     return box.clip(0) if isinstance(distribution, Gamma) else box
 
 
 def _limits(limits: ArrayLike, dim: int) -> FloatArray:
     box = validate.matrix("limits", limits)
     if box.shape != (dim, 2) or (box[:, 0] >= box[:, 1]).any():
-        raise ValueError(f"limits must hold {dim} increasing pair(s) (low, high), got {limits}")
+        raise ValueError(f"limits must hold {dim} increasing pair(s) (low, high), got {limits!r}")
     return box
 
 
@@ -163,7 +167,7 @@ def _curve(
         edges = np.ravel(distribution.edges)
         extra = np.concatenate([edges, *(np.nextafter(edges, side) for side in (-np.inf, np.inf))])
     elif np.ptp(typical) < (high - low) / 10:  # A peak that the even grid would miss.
-        extra = np.linspace(typical.min(), typical.max(), _CURVE_POINTS)
+        extra = np.median(typical) + np.ptp(typical) * np.linspace(-1.5, 1.5, _CURVE_POINTS)
     else:
         extra = x
     x = np.union1d(x, extra.clip(low, high))
@@ -176,7 +180,8 @@ def _draw_stems(ax: Axes, distribution: Any, limits: FloatArray, style: dict[str
     counts = np.unique(np.linspace(low, high, _MAX_STEMS).round())
     masses = distribution.pdf(counts)
     counts, masses = counts[masses > 0], masses[masses > 0]
-    (dots,) = ax.plot(counts, masses, **{"marker": "o"} | style)
+    style = {"marker": "o", **style}
+    (dots,) = ax.plot(counts, masses, **style)
     stems = ax.vlines(counts, 0, masses, dots.get_color(), dots.get_linestyle())
     stems.sticky_edges.y.append(0)
     dots.set_linestyle("none")

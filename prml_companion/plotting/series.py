@@ -1,5 +1,6 @@
 """State-space results against time, with their bands."""
 
+import warnings
 from typing import Any, Literal
 
 import matplotlib as mpl
@@ -150,7 +151,8 @@ def _continued(times: Any, steps: int) -> Any:
     counts = np.arange(1, steps + 1)
     if hasattr(times, "to_timestamp"):
         return times[-1:].repeat(steps) + counts
-    frequency = getattr(times, "freq", None) or getattr(times, "inferred_freq", None)
+    with warnings.catch_warnings(action="ignore"):  # That its type will change; either serves.
+        frequency = getattr(times, "freq", None) or getattr(times, "inferred_freq", None)
     if frequency and hasattr(times, "to_period"):
         import pandas as pd  # type: ignore[import-untyped]
 
@@ -194,7 +196,9 @@ def _draw_band(
         for values in (sequence.mean, *sequence.interval(prob))
     )
     times, lone = _plottable(times), len(mean) == 1
-    (line,) = ax.plot(times, mean, **({"marker": "o"} if lone else {}) | style)
+    if lone:
+        style = {"marker": "o", **style}
+    (line,) = ax.plot(times, mean, **style)
     if prob:
         width = 6 if lone else 0
         ax.fill_between(times, lower, upper, color=line.get_color(), alpha=FILL_ALPHA, lw=width)

@@ -39,6 +39,11 @@ def maximize(
     return values
 
 
+def noise_name(name: str) -> str:
+    """The name of the covariance in this parameter's equation."""
+    return name.partition("_")[0] + "_cov"
+
+
 def root_and_whitener(cov: FloatArray) -> tuple[FloatArray, FloatArray]:
     """L ``(k, rank)`` with L Lᵀ = cov, and a left inverse. Diffuse variables are left out."""
     variances = cov.diagonal()

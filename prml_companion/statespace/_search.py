@@ -11,10 +11,12 @@ from .model import StateSpaceModel
 
 # Natural logarithms of the factors tried. The stride stays short enough not to jump over a peak.
 _LOG_FACTORS = (0.25, 1.0, 2.0, *range(4, 680, 4))
-_CLEAR_FALL = 0.01  # In nats; more than the rounding of data that lie far from zero can cause.
+CLEAR_FALL = 0.01  # In nats; more than the rounding of data that lie far from zero can cause.
+# Differences step by about this fraction of the uncertainty that one observation leaves.
+_RELATIVE_STEP = 1e-3
 _EPSILON = float(np.finfo(float).eps)
 _RESOLUTION = 16 * _EPSILON
-_SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny)
+_SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny / _EPSILON)
 
 
 def observed_count(y: FloatArray) -> int:
@@ -40,7 +42,7 @@ def score(build: Callable[[], StateSpaceModel], y: FloatArray) -> float:
 
 
 def best_factor(
-    objective: Callable[[float], float], current: float, slack: float, shrink: bool = True
+    objective: Callable[[float], float], current: float, slack: float
 ) -> tuple[float, float]:
     """A factor that beats ``current``, the value at 1, by over ``slack``; and its value.
 
@@ -48,13 +50,13 @@ def best_factor(
     the value falls. Without any such gain, the factor is 1.
     """
     best, highest = 1.0, current
-    for sign in (1, -1) if shrink else (1,):
+    for sign in (1, -1):
         for log_factor in _LOG_FACTORS:
             factor = math.exp(sign * log_factor)
             value = objective(factor)
             if value > highest + slack + _RESOLUTION * abs(highest):
                 best, highest = factor, value
-            elif sign < 0 or value < highest - _CLEAR_FALL - _RESOLUTION * abs(highest):
+            elif sign < 0 or value < highest - CLEAR_FALL - _RESOLUTION * abs(highest):
                 break
         if best != 1:
             break
@@ -71,6 +73,18 @@ def rounding_errors(model: StateSpaceModel, y: FloatArray) -> FloatArray:
         errors = np.maximum(_EPSILON * np.abs(result.y), _SMALLEST_ROOT) / np.sqrt(variance)
     kept: FloatArray = errors[~np.isnan(errors + result.standardized_innovations)]
     return kept
+
+
+def good_bend(model: StateSpaceModel, y: FloatArray, log_likelihood: float) -> float:
+    """A second difference of the log likelihood that is small, yet well above its rounding."""
+    errors = rounding_errors(model, y)
+    scale = max(100, errors.size, abs(log_likelihood) / 100)
+    return max(_RELATIVE_STEP**2 * scale, min(300 * float(np.linalg.norm(errors)), 0.1))
+
+
+def first_steps(point: FloatArray) -> FloatArray:
+    """A guess at the steps that give such a difference."""
+    return 3 * _RELATIVE_STEP * np.where(point == 0, 1, np.abs(point))
 
 
 def verdict(model: StateSpaceModel, y: FloatArray, failure: str | None) -> bool:

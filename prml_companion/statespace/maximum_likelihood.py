@@ -11,14 +11,14 @@ from .._distribution import Convergence
 from .._progress import progress
 from .._validation import FloatArray
 from . import _newton
-from ._search import best_factor, observed_count, rounding_errors, score, total, verdict
+from ._search import best_factor, first_steps, good_bend, observed_count, score, total, verdict
 from .fits import ParameterFit
 from .model import StateSpaceModel
 
 Builder = Callable[[FloatArray], StateSpaceModel]
 
-# Differences step by about this fraction of the uncertainty that one observation leaves.
-_RELATIVE_STEP = 1e-3
+# A parameter with this share in a flat direction of the likelihood is not identified.
+_FLAT_SHARE = 1e-3
 
 
 def fit_ml(
@@ -75,9 +75,7 @@ def fit_ml(
             return score(lambda: build(point**powers), data)
 
         def bend(point: FloatArray, value: float) -> float:
-            """A second difference that is small, yet well above the likelihood's rounding."""
-            rounding = float(np.linalg.norm(rounding_errors(build(point**powers), data)))
-            return max(_RELATIVE_STEP**2 * max(size, abs(value) / 100), min(1e4 * rounding, 0.1))
+            return good_bend(build(point**powers), data, value)
 
         point, local, failure = _maximize(
             objective, bend, guess ** (1 / powers), squared, history, tol * size, max_iter
@@ -125,7 +123,7 @@ def _maximize(
     if start[squared].any():  # A start in the wrong units is off by one factor in all variances.
         factor, value = best_factor(lambda factor: objective(rescaled(factor)), value, slack)
         point = rescaled(factor)
-    steps = 10 * _RELATIVE_STEP * np.where(point == 0, 1, np.abs(point))
+    steps = first_steps(point)
     for _ in range(max_iter):
         local = _newton.expand(objective, point, value, steps, bend(point, value))
         steps, previous, gain = local.steps, value, local.expected_gain
@@ -155,7 +153,7 @@ def _uncertainty(
         scale[(squared & (np.abs(point) < local.steps)) | (not converged)] = np.nan
         errors = np.abs(scale) * np.sqrt(inverse.diagonal())
         cov = inverse * np.outer(scale, scale)
-    unidentified = (flat_part > _RELATIVE_STEP) & converged
+    unidentified = (flat_part > _FLAT_SHARE) & converged
     cov[unidentified] = cov[:, unidentified] = np.nan
     errors[unidentified] = cov[unidentified, unidentified] = np.inf
     return errors, cov
