@@ -1,75 +1,92 @@
-"""Running the compiled recursions: their memory, their faults, and batches with unequal gaps."""
+"""Running the compiled recursions: their memory, their faults, and batches with unequal gaps.
 
-from collections.abc import Iterable, Sequence
+A *group* is a run of series that have the same gaps, and so share their covariances. A batch is
+either one group, or one group for each series.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
-from .._validation import FloatArray, IndexArray
+from .._validation import FloatArray
 from ._compiled import backward, forward, tape, workspace
 from ._system import Belief, System
 
-_UNWANTED = np.empty((0, 1, 1))
-_NO_TAPE = np.empty(0)
+PREDICTED, FILTERED, SMOOTHED, LAG_ONE = range(4)
 
-# Some series of a batch, and what the filter knows of their last state.
-Group = tuple[IndexArray, Belief]
+_UNWANTED, _NO_TAPE = np.empty((0, 1, 1)), np.empty(0)
+_NO_MOMENTS = (_UNWANTED,) * 5
+# Threads pay once each series takes longer than the Python around it, and there are enough.
+_THREADED_WORK, _THREADED_SERIES = 400, 32
 
 
 class GapsDiffer(Exception):
     """The series cannot share one covariance recursion."""
 
 
-class Moments(NamedTuple):
-    """The filter's outputs, with time first and, for means, the series last."""
-
-    predicted_mean: FloatArray
-    predicted_cov: FloatArray
-    filtered_mean: FloatArray
-    filtered_cov: FloatArray
-    innovations: FloatArray
-
-
-_NO_MOMENTS = Moments(*[_UNWANTED] * 5)
-
-
 class Pass(NamedTuple):
-    """One run of the filter over series that have the same gaps."""
+    """One run of the filter over a group."""
 
     belief: Belief
-    moments: Moments
-    shifts: FloatArray
     tape: FloatArray
     tape_end: int
 
-    @property
-    def log_likelihood(self) -> FloatArray:
-        return self.belief.means[0, -1]
+
+class Estimates(NamedTuple):
+    """The results for a batch. Each kind has one block of memory, which spares page faults."""
+
+    means: FloatArray  # (kind, group, T, n, series)
+    covs: FloatArray  # (kind, group, T, n, n)
+    innovations: FloatArray  # (group, T, m, series)
+    ends: list[Belief]  # One for each group.
+
+    def mean(self, kind: int) -> FloatArray:
+        """Shape ``(B, T, n)``."""
+        return by_series(self.means[kind])
+
+    def cov(self, kind: int) -> FloatArray:
+        """Shape ``(B, T, n, n)``, with no copy for series that share it."""
+        covs, series = self.covs[kind], self.means.shape[-1]
+        return covs if series == 1 else np.broadcast_to(covs, (series, *covs.shape[1:]))
+
+
+def by_series(values: FloatArray) -> FloatArray:
+    """``(group, T, size, series)`` as ``(B, T, size)``."""
+    return values[..., 0] if values.shape[-1] == 1 else values[0].transpose(2, 0, 1)
+
+
+def totals(ends: list[Belief]) -> FloatArray:
+    """The log likelihood of each series."""
+    return np.concatenate([end.means[0, -1] for end in ends])
 
 
 def run_filter(
     system: System,
     start: Belief,
     y: FloatArray,
-    *,
-    moments: bool = True,
-    taped: bool = False,
-    series_numbers: Sequence[int] | IndexArray | None = None,
+    moments: tuple[FloatArray, ...] = _NO_MOMENTS,
+    shifts: FloatArray = _UNWANTED,
+    first_series: int | None = None,
 ) -> Pass:
-    """Filter ``y (series, T, m)``. Errors name a series by ``series_numbers``, if given."""
+    """Filter a group ``y (series, T, m)``, and keep a tape if there is room for ``shifts``.
+
+    Errors count series from ``first_series``, or name none if it is ``None``.
+    """
     series, steps, m = y.shape
     _, capacity, n = start.sources.shape
-    outputs = _NO_MOMENTS
-    if moments:
-        means, covs = (steps, n, series), (steps, n, n)
-        outputs = Moments(*map(np.empty, (means, covs, means, covs, (steps, m, series))))
-    shifts = np.empty((steps, capacity, series)) if taped else _UNWANTED
     # Records are larger while sources are diffuse, which is seldom for long.
-    large_records = 4 * capacity
+    large_records = 1 if capacity == n else 4 * n
     while True:
-        records = np.empty(tape.size(steps, n, large_records, capacity)) if taped else _NO_TAPE
+        records = (
+            np.empty(tape.size(steps, n, large_records, capacity)) if len(shifts) else _NO_TAPE
+        )
         sources = start.sources.copy()
-        belief_means = start.means.repeat(series // start.means.shape[2], axis=2)
+        means = (
+            start.means.copy() if start.means.shape[2] == series else start.means.repeat(series, 2)
+        )
         status, first, second, third = forward.forward(
             y,
             *[given.stack for given in system],
@@ -78,26 +95,22 @@ def run_filter(
             start.finite,
             start.diffuse,
             sources,
-            belief_means,
-            *outputs,
+            means,
+            *moments,
             shifts,
             records,
             np.zeros(workspace.scratch_size(n, m, capacity, series)),
         )
         if status == forward.DONE:
-            belief = Belief(sources, belief_means, first, second, False)
-            return Pass(belief, outputs, shifts, records, third)
+            return Pass(Belief(sources, means, first, second, False), records, third)
         if status != forward.TAPE_FULL:
-            raise _fault(status, y, (first, second, third), series_numbers)
+            raise _fault(status, y, (first, second, third), first_series)
         del records
         large_records *= 4
 
 
 def _fault(
-    status: int,
-    y: FloatArray,
-    position: tuple[int, int, int],
-    series_numbers: Sequence[int] | IndexArray | None,
+    status: int, y: FloatArray, position: tuple[int, int, int], first_series: int | None
 ) -> Exception:
     series, step, sensor = position
     if status == forward.OUT_OF_RANGE:
@@ -107,8 +120,8 @@ def _fault(
         )
     datum = y[position]
     where = f"step {step}, sensor {sensor}"
-    if series_numbers is not None:
-        where = f"series {series_numbers[series]}, {where}"
+    if first_series is not None:
+        where = f"series {first_series + series}, {where}"
     if np.isinf(datum):
         return ValueError(f"y must be finite, or NaN where missing, but is {datum} at {where}")
     if status == forward.GAPS_DIFFER:
@@ -119,110 +132,72 @@ def _fault(
     )
 
 
-def run_smoother(run: Pass) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Smoothed means, covariances and lag-one covariances. This uses up the pass's shifts."""
-    filtered = run.moments.filtered_mean
-    steps, n, series = filtered.shape
-    capacity = run.shifts.shape[1]
-    mean = run.shifts if capacity == n else np.empty(filtered.shape)
-    cov, lag_one_cov = np.empty((steps, n, n)), np.empty((steps - 1, n, n))
-    scratch = np.zeros(backward.scratch_size(n, capacity, series))
-    backward.backward(run.tape, run.tape_end, run.shifts, filtered, mean, cov, lag_one_cov, scratch)
-    return mean, cov, lag_one_cov
+def _each_series(solve: Callable[[int], Belief], y: FloatArray, states: int) -> list[Belief]:
+    series, steps, _ = y.shape
+    threads = min(numba.config.NUMBA_NUM_THREADS, series // _THREADED_SERIES)
+    if threads < 2 or steps * states < _THREADED_WORK:
+        return [solve(number) for number in range(series)]
+    with ThreadPoolExecutor(threads) as pool:
+        shares = np.array_split(np.arange(series), threads)
+        parts = pool.map(lambda share: [solve(number) for number in share.tolist()], shares)
+        return [end for part in parts for end in part]
 
 
-def draw_deviations(run: Pass, draws: int, rng: np.random.Generator) -> FloatArray:
-    """Posterior paths ``(draws, T, n)``, less the smoothed mean."""
-    steps, capacity, _ = run.shifts.shape
-    n = run.belief.sources.shape[2]
-    paths, scratch = (
-        np.empty((steps, n, draws)),
-        np.zeros(backward.scratch_size(n, capacity, draws)),
-    )
-    backward.sample(
-        run.tape, run.tape_end, rng.standard_normal((steps, capacity, draws)), paths, scratch
-    )
+def estimate(system: System, start: Belief, y: FloatArray, smooth: bool = False) -> Estimates:
+    """Filter, and perhaps smooth, one series ``(T, m)`` or a batch ``(B, T, m)``."""
+    batched = y.ndim == 3
+    y = y if batched else y[None]
+    batch, steps, m = y.shape
+    _, capacity, n = start.sources.shape
+
+    def run(groups: int, series: int) -> Estimates:
+        means = np.empty((3 if smooth else 2, groups, steps, n, series))
+        covs = np.empty((4 if smooth else 2, groups, steps, n, n))
+        innovations = np.empty((groups, steps, m, series))
+
+        def solve(group: int) -> Belief:
+            mean, cov = means[:, group], covs[:, group]
+            moments = mean[PREDICTED], cov[PREDICTED], mean[FILTERED], cov[FILTERED]
+            shifts = _UNWANTED
+            if smooth:
+                shifts = mean[SMOOTHED] if capacity == n else np.empty((steps, capacity, series))
+            data, first = y[group : group + series], group if batched else None
+            done = run_filter(system, start, data, (*moments, innovations[group]), shifts, first)
+            if smooth:
+                outputs = mean[SMOOTHED], cov[SMOOTHED], cov[LAG_ONE]
+                scratch = np.zeros(backward.scratch_size(n, capacity, series))
+                backward.backward(done.tape, done.tape_end, shifts, moments[2], *outputs, scratch)
+            return done.belief
+
+        ends = [solve(0)] if groups == 1 else _each_series(solve, y, n)
+        return Estimates(means, covs, innovations, ends)
+
+    try:
+        return run(1, batch)
+    except GapsDiffer:
+        pass  # Leaving the handler frees the first attempt's memory.
+    return run(batch, 1)
+
+
+def log_likelihoods(system: System, start: Belief, y: FloatArray) -> FloatArray:
+    """The log likelihoods of a batch, in memory that does not grow with T."""
+
+    def solve(first: int, series: int = 1) -> Belief:
+        return run_filter(system, start, y[first : first + series], first_series=first).belief
+
+    try:
+        return totals([solve(0, len(y))])
+    except GapsDiffer:
+        return totals(_each_series(solve, y, start.sources.shape[2]))
+
+
+def draw_deviations(
+    system: System, start: Belief, y: FloatArray, draws: int, rng: np.random.Generator
+) -> FloatArray:
+    """Posterior paths ``(draws, T, n)`` for one series ``(T, m)``, less the smoothed mean."""
+    steps, (_, capacity, n) = len(y), start.sources.shape
+    done = run_filter(system, start, y[None], shifts=np.empty((steps, capacity, 1)))
+    normals, paths = rng.standard_normal((steps + 1, capacity, draws)), np.empty((steps, n, draws))
+    scratch = np.zeros(backward.scratch_size(n, capacity, draws))
+    backward.sample(done.tape, done.tape_end, normals, paths, scratch)
     return paths.transpose(2, 0, 1)
-
-
-def by_series(means: FloatArray) -> FloatArray:
-    """Means ``(T, n, series)`` as ``(series, T, n)``."""
-    return means.transpose(2, 0, 1)
-
-
-def shared(covs: FloatArray, series: int) -> FloatArray:
-    """Covariances ``(T, n, n)`` as ``(series, T, n, n)``, without a copy."""
-    return covs[None] if series == 1 else np.broadcast_to(covs, (series, *covs.shape))
-
-
-def same_gaps(y: FloatArray) -> list[IndexArray]:
-    """The series of a batch, grouped by which entries they miss."""
-    groups: dict[bytes, list[int]] = {}
-    for number, gaps in enumerate(np.packbits(np.isnan(y).reshape(len(y), -1), axis=1)):
-        groups.setdefault(gaps.tobytes(), []).append(number)
-    return [np.array(group) for group in groups.values()]
-
-
-def merged(
-    groups: Sequence[IndexArray], parts: Iterable[Sequence[FloatArray]]
-) -> Sequence[FloatArray]:
-    """Arrays for a whole batch, from those of its groups. The series come first in each."""
-    if len(groups) == 1:
-        return next(iter(parts))
-    wholes: list[FloatArray] = []
-    for group, arrays in zip(groups, parts, strict=True):
-        if not wholes:
-            series = sum(map(len, groups))
-            wholes = [np.empty((series, *array.shape[1:])) for array in arrays]
-        for whole, array in zip(wholes, arrays, strict=True):
-            whole[group] = array
-    return wholes
-
-
-def estimate(
-    system: System, start: Belief, y: FloatArray, smooth: bool, batched: bool
-) -> tuple[Sequence[FloatArray], list[Group]]:
-    """Filter, and perhaps smooth, a batch.
-
-    Returns the log likelihood, the ``Moments`` and the smoother's outputs, series first.
-    """
-    ends: list[Group] = []
-
-    def solve(group: IndexArray, data: FloatArray) -> list[FloatArray]:
-        run = run_filter(
-            system, start, data, taped=smooth, series_numbers=group if batched else None
-        )
-        ends.append((group, run.belief))
-        series, moments = len(group), run.moments
-        arrays = [
-            run.log_likelihood,
-            by_series(moments.predicted_mean),
-            shared(moments.predicted_cov, series),
-            by_series(moments.filtered_mean),
-            shared(moments.filtered_cov, series),
-            by_series(moments.innovations),
-        ]
-        if smooth:
-            mean, cov, lag_one_cov = run_smoother(run)
-            arrays += by_series(mean), shared(cov, series), shared(lag_one_cov, series)
-        return arrays
-
-    try:
-        return solve(np.arange(len(y)), y), ends
-    except GapsDiffer:
-        groups = same_gaps(y)
-    return merged(groups, (solve(group, y[group]) for group in groups)), ends
-
-
-def log_likelihoods(system: System, start: Belief, y: FloatArray, batched: bool) -> FloatArray:
-    """The log likelihood of each series, in memory that does not grow with their length."""
-
-    def solve(first: int, stop: int) -> FloatArray:
-        numbers = range(first, stop) if batched else None
-        run = run_filter(system, start, y[first:stop], moments=False, series_numbers=numbers)
-        return run.log_likelihood
-
-    try:
-        return solve(0, len(y))
-    except GapsDiffer:
-        return np.concatenate([solve(number, number + 1) for number in range(len(y))])

@@ -76,6 +76,11 @@ class Belief(NamedTuple):
     diffuse: int
     is_prior: bool  # The next observation is of this state, not of its successor.
 
+    @property
+    def log_likelihood(self) -> float:
+        """That of the first series."""
+        return self.means.item(0, -1, 0)
+
 
 def parameter(name: str, value: ArrayLike | None, states: int, sensors: int) -> Parameter:
     """Check a parameter's shape and entries. An offset may be ``None``, for zero."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .. import _validation as validate
 from .._frozen import Frozen
 from .._validation import FloatArray
-from ._passes import Group, by_series, merged, run_filter, shared
+from ._passes import PREDICTED, estimate
 from ._system import NAMES, Belief, Parameter, System
 from .sequence import GaussianSequence
 
@@ -35,7 +35,7 @@ class Forecast(Frozen):
 
 
 def forecast_from(
-    system: System, ends: Sequence[Group], steps: int, future: dict[str, ArrayLike], batched: bool
+    system: System, ends: Sequence[Belief], steps: int, future: dict[str, ArrayLike], batched: bool
 ) -> Forecast:
     """Carry the filter's last beliefs forward through steps at which nothing is observed."""
     steps = validate.count("steps", steps, minimum=1)
@@ -46,9 +46,8 @@ def forecast_from(
     ahead.require_lengths(steps, steps, f"steps is {steps}")
     n, _ = system.sizes
     joint = _with_lagged_observation(ahead, steps)
-    mean, cov = merged(
-        [group for group, _ in ends], (_propagate(joint, end, steps) for _, end in ends)
-    )
+    parts = [_propagate(joint, end, steps) for end in ends]
+    mean, cov = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
     if not batched:
         mean, cov = mean[0], cov[0]
     return Forecast(
@@ -90,5 +89,5 @@ def _propagate(joint: System, end: Belief, steps: int) -> tuple[FloatArray, Floa
     sources, means = np.zeros((2, capacity + size, size)), np.zeros((1, 2 * size + 1, series))
     sources[:, :capacity, :n], means[:, :n] = end.sources, end.means[:, :n]
     nothing = np.broadcast_to(np.nan, (series, steps + 1, 1))
-    moments = run_filter(joint, end._replace(sources=sources, means=means), nothing).moments
-    return by_series(moments.predicted_mean), shared(moments.predicted_cov, series)
+    estimates = estimate(joint, end._replace(sources=sources, means=means), nothing)
+    return estimates.mean(PREDICTED), estimates.cov(PREDICTED)

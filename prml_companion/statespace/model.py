@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .. import _validation as validate
 from .._frozen import Frozen
 from .._validation import FloatArray, Seed
-from ._passes import estimate, log_likelihoods, run_filter
+from ._passes import PREDICTED, estimate, log_likelihoods, run_filter
 from ._system import (
     NAMES,
     TRANSITION_NAMES,
@@ -167,8 +167,8 @@ class StateSpaceModel(Frozen):
         """
         data = self._checked(y)
         if data.ndim == 3:
-            return log_likelihoods(self._system, self._prior, data, batched=True)
-        return float(log_likelihoods(self._system, self._prior, data[None], batched=False)[0])
+            return log_likelihoods(self._system, self._prior, data)
+        return run_filter(self._system, self._prior, data[None]).belief.log_likelihood
 
     def simulate(self, steps: int, rng: Seed = None) -> tuple[FloatArray, FloatArray]:
         """Draw states ``(steps, n)`` and observations ``(steps, m)`` from the model.
@@ -195,8 +195,8 @@ class StateSpaceModel(Frozen):
         known = system.replaced({"transition_cov": np.zeros((n, n))})
         known = known._replace(transition_offset=Parameter(pushes, pushes, True))
         start = Belief(prior.sources, means, 0, 0, True)
-        nothing = np.broadcast_to(np.nan, (1, steps, m))
-        states = run_filter(known, start, nothing).moments.predicted_mean
+        nothing = np.broadcast_to(np.nan, (steps, m))
+        states = estimate(known, start, nothing).means[PREDICTED, 0].copy()
         readings = (system.observation.stack @ states).mT + system.observation_offset.stack
         return states[:, :, 0], (readings + noise(system.observation_cov.stack, steps))[:, 0]
 
@@ -229,9 +229,7 @@ class StateSpaceModel(Frozen):
 
     def _estimate(self, y: ArrayLike, kind: type[ResultT]) -> ResultT:
         data = self._checked(y).copy()
-        batched, smooth = data.ndim == 3, kind is SmootherResult
-        outputs = estimate(
-            self._system, self._prior, data if batched else data[None], smooth, batched
+        estimates = estimate(self._system, self._prior, data, smooth=kind is SmootherResult)
+        return kind(
+            self, data, getattr(y, "index", None) if hasattr(y, "iloc") else None, estimates
         )
-        index = getattr(y, "index", None) if hasattr(y, "iloc") else None
-        return kind(self, data, index, *outputs)

@@ -1,6 +1,5 @@
 """What filtering and smoothing return."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,16 @@ from numpy.typing import ArrayLike
 from .. import _validation as validate
 from .._frozen import Frozen, read_only
 from .._validation import FloatArray, Seed, Size
-from ._passes import Group, draw_deviations, run_filter
+from ._passes import (
+    FILTERED,
+    LAG_ONE,
+    PREDICTED,
+    SMOOTHED,
+    Estimates,
+    by_series,
+    draw_deviations,
+    totals,
+)
 from .forecast import Forecast, forecast_from
 from .sequence import GaussianSequence
 
@@ -39,33 +47,33 @@ class FilterResult(Frozen):
     y: FloatArray
     index: Any
     log_likelihood: Any
-    _arrays: Sequence[FloatArray]
-    _ends: list[Group]
+    _estimates: Estimates
 
     def __init__(
-        self,
-        model: "StateSpaceModel",
-        y: FloatArray,
-        index: Any,
-        arrays: Sequence[FloatArray],
-        ends: list[Group],
+        self, model: "StateSpaceModel", y: FloatArray, index: Any, estimates: Estimates
     ) -> None:
-        total = arrays[0] if y.ndim == 3 else float(arrays[0][0])
-        self._set(model=model, y=y, index=index, log_likelihood=total, _arrays=arrays, _ends=ends)
+        ends = estimates.ends
+        total = totals(ends) if y.ndim == 3 else ends[0].log_likelihood
+        self._set(model=model, y=y, index=index, log_likelihood=total, _estimates=estimates)
 
-    def _array(self, position: int) -> FloatArray:
-        array = self._arrays[position]
+    def _shaped(self, array: FloatArray) -> FloatArray:
         return read_only(array if self.y.ndim == 3 else array[0])
+
+    def _sequence(self, kind: int) -> GaussianSequence:
+        mean, cov = self._estimates.mean(kind), self._estimates.cov(kind)
+        return (
+            GaussianSequence(mean, cov) if self.y.ndim == 3 else GaussianSequence(mean[0], cov[0])
+        )
 
     @cached_property
     def predicted(self) -> GaussianSequence:
         """Each state given the observations before it (PRML 13.88). Entry 0 is the prior."""
-        return GaussianSequence(self._array(1), self._array(2))
+        return self._sequence(PREDICTED)
 
     @cached_property
     def filtered(self) -> GaussianSequence:
         """Each state given the observations up to its own (PRML 13.89, 13.90)."""
-        return GaussianSequence(self._array(3), self._array(4))
+        return self._sequence(FILTERED)
 
     @property
     def standardized_innovations(self) -> FloatArray:
@@ -75,7 +83,7 @@ class FilterResult(Frozen):
         step, so under the model all are independent and standard normal. An entry is NaN if it is
         missing, is used up by a diffuse start, or is determined exactly.
         """
-        return self._array(5)
+        return self._shaped(by_series(self._estimates.innovations))
 
     def forecast(self, steps: int, **future: ArrayLike) -> Forecast:
         """The states and observations of the next ``steps`` steps.
@@ -92,7 +100,9 @@ class FilterResult(Frozen):
             >>> result.forecast(3, transition_offset=[1, 2, 3]).state.mean.ravel()
             array([11., 13., 16.])
         """
-        return forecast_from(self.model._system, self._ends, steps, future, self.y.ndim == 3)
+        return forecast_from(
+            self.model._system, self._estimates.ends, steps, future, self.y.ndim == 3
+        )
 
     def __repr__(self) -> str:
         *batch, steps, sensors = self.y.shape
@@ -114,12 +124,12 @@ class SmootherResult(FilterResult):
     @cached_property
     def smoothed(self) -> GaussianSequence:
         """Each state given all the observations (PRML 13.100, 13.101)."""
-        return GaussianSequence(self._array(6), self._array(7))
+        return self._sequence(SMOOTHED)
 
     @property
     def lag_one_cov(self) -> FloatArray:
         """Shape ``(T - 1, n, n)``: entry t is Cov(x[t], x[t + 1]) given all data (PRML 13.104)."""
-        return self._array(8)
+        return self._shaped(self._estimates.cov(LAG_ONE)[:, :-1])
 
     def sample_paths(self, size: Size = None, rng: Seed = None) -> FloatArray:
         """Whole paths of the state, drawn from their joint posterior.
@@ -142,15 +152,12 @@ class SmootherResult(FilterResult):
             raise ValueError(
                 "paths cannot be drawn: the start is diffuse, and y does not identify every state"
             )
-        means, y = self._arrays[6], self.y.reshape(-1, *self.y.shape[-2:])
-        draws = int(np.prod(shape))
+        means, y = self._estimates.mean(SMOOTHED), self.y.reshape(-1, *self.y.shape[-2:])
+        draws, series = int(np.prod(shape)), self._estimates.means.shape[-1]
         paths = np.empty((draws, *means.shape))
-        for group, _ in self._ends:
-            first = y[group[0]][None]
-            run = run_filter(
-                self.model._system, self.model._prior, first, moments=False, taped=True
-            )
-            deviations = draw_deviations(run, draws * len(group), generator)
-            paths[:, group] = deviations.reshape(draws, len(group), *means.shape[1:])
+        system, prior = self.model._system, self.model._prior
+        for first in range(0, len(y) if draws else 0, series):
+            deviations = draw_deviations(system, prior, y[first], draws * series, generator)
+            paths[:, first : first + series] = deviations.reshape(draws, series, *means.shape[1:])
         paths += means
         return paths.reshape(*shape, *self.smoothed.mean.shape)

@@ -9,7 +9,7 @@ from .. import _validation as validate
 from .._frozen import read_only
 from .._validation import FloatArray
 from ..gaussian.gaussian import Gaussian
-from ._passes import run_filter
+from ._passes import FILTERED, estimate
 from ._system import NAMES, TRANSITION_NAMES, System
 from .forecast import Forecast, forecast_from
 
@@ -46,7 +46,7 @@ class FilterStream:
     @property
     def log_likelihood(self) -> float:
         """The log likelihood of the observations so far."""
-        return float(self._belief.means[0, -1, 0])
+        return self._belief.log_likelihood
 
     def update(self, y: ArrayLike | None, **current: ArrayLike) -> Gaussian | None:
         """Move to the next step and take in its observation. An error leaves the stream as it was.
@@ -69,10 +69,10 @@ class FilterStream:
         data = np.full(sensors, np.nan) if y is None else validate.float_array("y", y)
         if data.ndim > 1 or data.size != sensors:
             raise ValueError(f"y must be one observation, of shape ({sensors},), got {data.shape}")
-        run = run_filter(self._next_system(current), self._belief, data.reshape(1, 1, sensors))
-        mean, cov = run.moments.filtered_mean[0, :, 0], run.moments.filtered_cov[0]
-        state = None if run.belief.diffuse and np.isinf(cov).any() else Gaussian(mean, cov)
-        self._belief, self.mean, self.cov = run.belief, read_only(mean), read_only(cov)
+        step = estimate(self._next_system(current), self._belief, data.reshape(1, sensors))
+        mean, cov, belief = step.mean(FILTERED)[0, 0], step.cov(FILTERED)[0, 0], step.ends[0]
+        state = None if belief.diffuse and np.isinf(cov).any() else Gaussian(mean, cov)
+        self._belief, self.mean, self.cov = belief, read_only(mean), read_only(cov)
         self.steps += 1
         return state
 
@@ -88,8 +88,7 @@ class FilterStream:
         """
         if not self.steps:
             raise ValueError("forecast needs an update first; update(None) observes nothing")
-        ends = [(np.arange(1), self._belief)]
-        return forecast_from(self.model._system, ends, steps, future, batched=False)
+        return forecast_from(self.model._system, [self._belief], steps, future, batched=False)
 
     def _next_system(self, current: dict[str, ArrayLike]) -> System:
         system = self.model._system.replaced(current) if current else self.model._system

@@ -9,18 +9,19 @@ import math
 from numba import int64
 
 from ..._validation import FloatArray
-from .dense import clean_product, copy, covariance, mark_unidentified, padded, product, read, write
+from .dense import clean_product, mark_unidentified, padded, product, read, write
 from .jit import kernel, reads, routine, writes
+from .means import map_means, means_after, read_means, write_means
 from .reflections import triangularize
-from .simd import LANES, Grid, after, aligned, at, transposed, view
+from .simd import LANES, Grid, after, aligned, at, prefetch, transposed, view
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .tape import record_before
 
 
 def scratch_size(states: int, capacity: int, series: int) -> int:
     """A bound on the workspace that ``backward`` or ``sample`` lays out."""
-    rows = 9 * capacity + 8 * states + 8
-    return rows * (capacity + LANES) + (3 * capacity + 2 * states + 2) * (series + LANES)
+    rows, width = 6 * capacity + 6 * states + 2, states + capacity + LANES
+    return rows * width + (3 * capacity + 2 * states + 4 * LANES + 2) * (series + LANES)
 
 
 @routine
@@ -42,33 +43,33 @@ def backward(
     lag_one_cov: FloatArray,
     scratch: FloatArray,
 ) -> None:
-    """Fill the three outputs. ``smoothed_mean`` may share its memory with ``shifts``."""
+    """Fill the three outputs, the last lag with zeros.
+
+    ``smoothed_mean`` may share its memory with ``shifts``.
+    """
     steps, n, series = filtered_mean.shape
     capacity = shifts.shape[1]
-    width, state_width, lanes = padded(capacity), padded(n), padded(series)
+    width, state_width, lanes = padded(n + capacity), padded(n), padded(series)
 
+    # Sources and means run over the state and then z, as the rows of a record do.
     zero = aligned(scratch)
     sources = after(at(zero, 0, width + lanes), 0, width)
-    stacked = after(sources, 2 * capacity + n, width)
-    flat = after(stacked, 2 * capacity + n, width)  # The sources that stay diffuse.
-    flat_image = after(flat, n, width)
-    snapshot = after(flat_image, n, width)
-    entries = after(snapshot, capacity, padded(2 * capacity + n))
-    spread = after(entries, 2, state_width)  # The sources, as they reach the state.
-    cross = after(spread, capacity, state_width)  # Cov(z, next state).
-    cov = after(cross, capacity, state_width)
-    lag = after(cov, n, state_width)
-    mean = after(lag, n, lanes)
-    whitened = after(mean, n, lanes)
-    earlier_whitened = after(whitened, capacity, lanes)
+    stacked = after(sources, 2 * capacity, width)
+    flat = after(stacked, 2 * capacity, width)  # The sources that stay diffuse.
+    earlier_flat = after(flat, n, width)
+    snapshot = after(earlier_flat, n, width)
+    cov = after(snapshot, capacity, state_width)  # Of the state, and then of z with the state.
+    lag = after(cov, n + capacity, state_width)
+    mean = means_after(lag, n, series)
+    earlier_mean = means_after(mean, width + LANES, series)
 
     tape = aligned(tape_array)
     record = record_before(tape, tape_end, n)
     finite, diffuse = record.finite, record.diffuse
     for i in range(finite):
-        sources[i, i] = 1.0
+        sources[i, n + i] = 1.0
     for i in range(diffuse):
-        flat[i, finite + i] = 1.0
+        flat[i, n + finite + i] = 1.0
 
     watch = NEW_WATCH
     for done in range(steps):
@@ -76,39 +77,38 @@ def backward(
         if t < record.first_step:
             record = record_before(tape, record.start, n)
             watch = NEW_WATCH
-        size, earlier = record.finite + record.diffuse, record.earlier
+            # The processor does not foresee a walk that goes forward within a backward one.
+            ahead = 2 * record.start - record.end
+            while ahead < record.start:
+                prefetch(tape, 0, ahead)
+                ahead += LANES
+        kept, size, columns = record.kept, record.finite + record.diffuse, n + record.earlier
 
-        read(mean, view(filtered_mean, t), n, series)
-        read(earlier_whitened, view(shifts, t), earlier, series)
-        product(mean, mean, transposed(record.root), whitened, n, size, series)
-        gain = transposed(record.gain)
-        product(earlier_whitened, earlier_whitened, gain, whitened, earlier, size, series)
-        whitened, earlier_whitened = earlier_whitened, whitened
+        read_means(earlier_mean, view(filtered_mean, t), n, series)
+        read_means(at(earlier_mean, n, 0), view(shifts, t), record.earlier, series)
+        map_means(earlier_mean, earlier_mean, kept, at(mean, n, 0), columns, size, series)
+        mean, earlier_mean = earlier_mean, mean
 
         if not is_steady(watch):
-            product(stacked, zero, sources, record.gain, finite, size, earlier)
-            product(spread, zero, sources, record.root, finite, size, n)
-            product(lag, zero, transposed(record.root), cross, n, size, n)
-            product(cross, zero, transposed(stacked), spread, earlier, finite, n)
-            covariance(cov, zero, spread, finite, n)
-            read(at(stacked, finite, 0), record.forgotten, record.forgotten_rows, earlier)
+            product(stacked, zero, at(sources, 0, n), kept, finite, size, columns)
+            product(lag, zero, transposed(kept), at(cov, n, 0), n, size, n)
+            product(cov, zero, transposed(stacked), stacked, columns, finite, n)
+            read(at(stacked, finite, 0), record.forgotten, record.forgotten_rows, columns)
             was_finite, rows = finite, finite + record.forgotten_rows
-            finite = triangularize(stacked, entries, rows, earlier, earlier, False)
+            finite = triangularize(stacked, rows, n, columns, columns, False)
             sources, stacked = stacked, sources
-            same = look_is_due(watch) and unchanged(snapshot, sources, finite, earlier)
+            same = look_is_due(watch) and unchanged(snapshot, at(sources, 0, n), finite, size)
             watch = advanced(watch, same) if finite == was_finite else NEW_WATCH
             if diffuse:
-                clean_product(flat_image, zero, flat, record.root, diffuse, size, n)
-                mark_unidentified(cov, flat_image, diffuse, n)
+                clean_product(earlier_flat, zero, at(flat, 0, n), kept, diffuse, size, columns)
+                flat, earlier_flat = earlier_flat, flat
+                mark_unidentified(cov, flat, diffuse, n)
                 if done:
                     _clear_unidentified(lag, cov, view(smoothed_cov, t + 1), n)
-                clean_product(flat_image, zero, flat, record.gain, diffuse, size, earlier)
-                copy(flat, flat_image, diffuse, earlier)
 
-        write(view(smoothed_mean, t), mean, n, series)
+        write_means(view(smoothed_mean, t), mean, n, series)
         write(view(smoothed_cov, t), cov, n, n)
-        if done:
-            write(view(lag_one_cov, t), lag, n, n)
+        write(view(lag_one_cov, t), lag, n, n)
 
 
 @kernel(reads(1), int64, reads(3), writes(3), writes(1))
@@ -121,31 +121,26 @@ def sample(
 ) -> None:
     """Fill ``paths (T, n, draws)`` with deviations from the smoothed mean.
 
-    ``normals (T, capacity, draws)`` are standard normal.
+    ``normals (T + 1, capacity, draws)`` are standard normal.
     """
     steps, n, draws = paths.shape
     capacity, lanes = normals.shape[1], padded(draws)
     zero = aligned(scratch)
-    state = after(at(zero, 0, lanes), 0, lanes)
-    whitened = after(state, n, lanes)
-    earlier_whitened = after(whitened, capacity, lanes)
-    fresh = after(earlier_whitened, capacity, lanes)
+    draw = after(at(zero, 0, lanes), 0, lanes)  # The state, and then z.
+    earlier_draw = after(draw, n + capacity, lanes)
+    fresh = after(earlier_draw, n + capacity, lanes)
 
     tape = aligned(tape_array)
     record = record_before(tape, tape_end, n)
-    read(whitened, view(normals, 0), record.finite, draws)
+    read(at(draw, n, 0), view(normals, steps), record.finite, draws)
     for done in range(steps):
         t = steps - 1 - done
         if t < record.first_step:
             record = record_before(tape, record.start, n)
-        size, earlier, rows = record.finite + record.diffuse, record.earlier, record.forgotten_rows
-        product(state, zero, transposed(record.root), whitened, n, size, draws)
-        write(view(paths, t), state, n, draws)
-        if t:
-            read(fresh, view(normals, t), rows, draws)
-            product(
-                earlier_whitened, zero, transposed(record.forgotten), fresh, earlier, rows, draws
-            )
-            gain = transposed(record.gain)
-            product(earlier_whitened, earlier_whitened, gain, whitened, earlier, size, draws)
-            whitened, earlier_whitened = earlier_whitened, whitened
+        size, rows = record.finite + record.diffuse, record.forgotten_rows
+        kept, columns = transposed(record.kept), n + record.earlier
+        read(fresh, view(normals, t), rows, draws)
+        product(earlier_draw, zero, transposed(record.forgotten), fresh, columns, rows, draws)
+        product(earlier_draw, earlier_draw, kept, at(draw, n, 0), columns, size, draws)
+        draw, earlier_draw = earlier_draw, draw
+        write(view(paths, t), draw, n, draws)

@@ -33,38 +33,54 @@ def padded(columns: int) -> int:
     return (columns + LANES - 1) & -LANES
 
 
+@routine
+def copy_wide(out: Grid, source: Grid, rows: int, columns: int, pads: bool) -> None:
+    """The general copy. If ``pads``, it fills the last vector of each row with zeros."""
+    last = padded(columns) - LANES
+    for i in range(rows):
+        j = 0
+        while j < last:
+            store(out, i, j, load(source, i, j, single()))
+            j += LANES
+        tail = load_first(source, i, j, columns - j)
+        if pads:
+            store(out, i, j, tail)
+        else:
+            store_first(out, i, j, tail, columns - j)
+
+
 @inlined
 def copy(out: Grid, source: Grid, rows: int, columns: int) -> None:
     """From one workspace to another."""
-    for i in range(rows):
-        j = 0
-        while j < columns:
-            store(out, i, j, load(source, i, j, single()))
-            j += LANES
+    if columns > LANES:
+        copy_wide(out, source, rows, columns, True)
+    else:
+        for i in range(rows):
+            store(out, i, 0, load(source, i, 0, single()))
 
 
 @inlined
 def read(out: Grid, source: Grid, rows: int, columns: int) -> None:
     """From a compact matrix to a workspace."""
-    for i in range(rows):
-        j = 0
-        while j < columns:
-            store(out, i, j, load_first(source, i, j, columns - j))
-            j += LANES
+    if columns > LANES:
+        copy_wide(out, source, rows, columns, True)
+    else:
+        for i in range(rows):
+            store(out, i, 0, load_first(source, i, 0, columns))
 
 
 @inlined
 def write(out: Grid, source: Grid, rows: int, columns: int) -> None:
     """From a workspace to a compact matrix."""
-    for i in range(rows):
-        j = 0
-        while j < columns:
-            store_first(out, i, j, load(source, i, j, single()), columns - j)
-            j += LANES
+    if columns > LANES:
+        copy_wide(out, source, rows, columns, False)
+    else:
+        for i in range(rows):
+            store_first(out, i, 0, load(source, i, 0, single()), columns)
 
 
 @inlined
-def _row_product(out: Grid, base: Grid, a: Grid, b: Grid, i: int, j: int, inner: int) -> None:
+def row_product(out: Grid, base: Grid, a: Grid, b: Grid, i: int, j: int, inner: int) -> None:
     total = load(base, i, j, single())
     for k in range(inner):
         total = fma(a[i, k], load(b, k, j, total), total)
@@ -88,7 +104,7 @@ def _four_row_product(
 
 
 @routine
-def _blocked_product(
+def blocked_product(
     out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int
 ) -> None:
     i = 0
@@ -103,7 +119,7 @@ def _blocked_product(
             i += 4
         else:
             while j < columns:
-                _row_product(out, base, a, b, i, j, inner)
+                row_product(out, base, a, b, i, j, inner)
                 j += LANES
             i += 1
 
@@ -113,9 +129,20 @@ def product(out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, colu
     """``out = base + a @ b``. Only ``a`` may be compact or transposed; ``out`` may be ``base``."""
     if rows < 4 and columns <= LANES:
         for i in range(rows):
-            _row_product(out, base, a, b, i, 0, inner)
+            row_product(out, base, a, b, i, 0, inner)
     else:
-        _blocked_product(out, base, a, b, rows, inner, columns)
+        blocked_product(out, base, a, b, rows, inner, columns)
+
+
+@inlined
+def clean_sum(base: Vector, weights: Grid, rows: Grid, count: int) -> Vector:
+    """``base + weights[0] @ rows``, with exact zeros where the terms cancel."""
+    total, size = base, abs(base)
+    for k in range(count):
+        term = load(rows, k, 0, total) * weights[0, k]
+        total, size = total + term, size + abs(term)
+    cleaned: Vector = zero_below(total, size * CANCELLED)
+    return cleaned
 
 
 @routine
@@ -126,12 +153,7 @@ def clean_product(
     for i in range(rows):
         j = 0
         while j < columns:
-            total = load(base, i, j, single())
-            size = abs(total)
-            for k in range(inner):
-                term = load(b, k, j, total) * a[i, k]
-                total, size = total + term, size + abs(term)
-            store(out, i, j, zero_below(total, size * CANCELLED))
+            store(out, i, j, clean_sum(load(base, i, j, single()), at(a, i, 0), at(b, 0, j), inner))
             j += LANES
 
 

@@ -5,10 +5,11 @@ import math
 from numba import boolean, int64
 
 from ..._validation import FloatArray
-from .dense import all_finite, copy, covariance, mark_unidentified, product, rank, read, write
+from .dense import all_finite, copy, covariance, mark_unidentified, rank, read, write
 from .jit import inlined, kernel, reads, writes
+from .means import map_means, read_means, write_means
 from .noise_free import first_impossible, follow_drift
-from .simd import Grid, aligned, at, repeated, single, store, transposed, view
+from .simd import Grid, aligned, at, repeated, single, store, view
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .steps import predict, reveal, update
 from .tape import SLACK, record_at, seal
@@ -21,7 +22,7 @@ _LOG_TWO_PI = math.log(2 * math.pi)
 
 @inlined
 def _load_map(out: Grid, matrices: FloatArray, offsets: FloatArray, entry: int) -> None:
-    """Put a matrix, transposed, above its offset. A stack of one is loaded once."""
+    """Put a matrix, below its offset. A stack of one is loaded once."""
     _, rows, columns = matrices.shape
     if entry == 0 or matrices.shape[0] > 1:
         matrix = view(matrices, entry)
@@ -29,7 +30,7 @@ def _load_map(out: Grid, matrices: FloatArray, offsets: FloatArray, entry: int) 
             for i in range(rows):
                 out[j, i] = matrix[i, j]
     if entry == 0 or offsets.shape[0] > 1:
-        read(at(out, columns, 0), view(offsets, entry), 1, rows)
+        read(at(out, -1, 0), view(offsets, entry), 1, rows)
 
 
 @kernel(
@@ -80,10 +81,10 @@ def forward(
     w = lay_out(scratch, n, m, capacity, series)
     tape, reach = aligned(tape_array), at(view(belief_means, 0), n, 0)
     read(w.state, view(belief_sources, 0), finite + diffuse, n)
-    read(w.mean, view(belief_means, 0), n, series)
+    read_means(w.mean, view(belief_means, 0), n, series)
 
     watch = NEW_WATCH
-    tape_end = earlier = terms = 0
+    tape_end = earlier = columns = terms = 0
     log_scale, scale = 0.0, 1.0
     for t in range(steps):
         observed = 0
@@ -118,7 +119,7 @@ def forward(
                 largest = record_at(tape, tape_end, n, (forgotten, capacity, 0, earlier, t))
                 if largest.end + 2 * SLACK > tape_array.shape[0]:
                     return TAPE_FULL, 0, t, 0
-                write(largest.forgotten, at(w.joint, finite, w.x + n), forgotten, earlier)
+                write(largest.forgotten, at(w.joint, finite, w.x), forgotten, columns)
             if keeps_moments:
                 covariance(w.prior_cov, w.zero, at(w.joint, 0, w.x), finite, n)
                 if diffuse:
@@ -132,8 +133,7 @@ def forward(
             copy(w.state, rest, size, n)
             if keeps_tape:
                 record = record_at(tape, tape_end, n, (forgotten, finite, diffuse, earlier, t))
-                write(record.gain, at(rest, 0, n), size, earlier)
-                write(record.root, rest, size, n)
+                write(record.kept, rest, size, columns)
                 seal(tape, record)
                 tape_end = record.end
             if keeps_moments:
@@ -148,8 +148,10 @@ def forward(
             restarts = varies or finite != was_finite or size != earlier
             watch = NEW_WATCH if restarts else advanced(watch, same)
 
-        product(w.prior_mean, w.zero, transposed(w.moving), w.mean, n, n + 1, series)
-        product(w.errors, w.zero, transposed(w.sensing), w.prior_mean, m, n + 1, series)
+        map_means(w.prior_mean, w.zero, at(w.moving, -1, 0), at(w.mean, -1, 0), n, n + 1, series)
+        map_means(
+            w.expected, w.zero, at(w.sensing, -1, 0), at(w.prior_mean, -1, 0), m, n + 1, series
+        )
         if clean:
             follow_drift(w, view(belief_sources, 1), reach)
         for j in range(m):
@@ -163,20 +165,17 @@ def forward(
                 if culprit >= 0:
                     return IMPOSSIBLE_DATUM, culprit, t, j
             reveal(w, j, view(innovations, t), keeps_moments)
-        product(w.mean, w.prior_mean, transposed(at(w.gains, 0, w.x)), w.errors, n, m, series)
+        map_means(w.mean, w.prior_mean, at(w.gains, 0, w.x), w.errors, columns, m, series)
         if keeps_tape:
-            product(
-                w.shift, w.zero, transposed(at(w.gains, 0, w.x + n)), w.errors, earlier, m, series
-            )
-            write(view(shifts, t), w.shift, earlier, series)
+            write_means(view(shifts, t), at(w.mean, n, 0), earlier, series)
         if keeps_moments:
-            write(view(predicted_mean, t), w.prior_mean, n, series)
+            write_means(view(predicted_mean, t), w.prior_mean, n, series)
             write(view(predicted_cov, t), w.prior_cov, n, n)
-            write(view(filtered_mean, t), w.mean, n, series)
+            write_means(view(filtered_mean, t), w.mean, n, series)
             write(view(filtered_cov, t), w.posterior_cov, n, n)
 
     write(view(belief_sources, 0), w.state, finite + diffuse, n)
-    write(view(belief_means, 0), w.mean, n, series)
+    write_means(view(belief_means, 0), w.mean, n, series)
     if keeps_tape:
         store(tape, 0, tape_end, single())
     constant = log_scale + math.log(scale) - 0.5 * terms * _LOG_TWO_PI

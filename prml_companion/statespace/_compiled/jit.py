@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -15,15 +16,27 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+class _Callee(CPUDispatcher):
+    """Compiles a routine once, where Numba would do so again for each constant argument."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+
+def _callee(function: FunctionT, merged: bool) -> FunctionT:
+    # Left unset, forceinline would be inherited from whichever caller is compiled first.
+    options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": merged, **_OPTIONS}
+    return cast(FunctionT, _Callee(function, targetoptions=options))
+
+
 def routine(function: FunctionT) -> FunctionT:
     """A function that only compiled code calls."""
-    return cast(FunctionT, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _callee(function, merged=False)
 
 
 def inlined(function: FunctionT) -> FunctionT:
     """A routine that is merged into its callers, since small states cannot afford a call."""
-    compile_ = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(FunctionT, compile_(function))
+    return _callee(function, merged=True)
 
 
 def reads(ndim: int, layout: str = "C") -> Any:

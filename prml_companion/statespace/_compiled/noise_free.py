@@ -40,7 +40,7 @@ def follow_drift(w: Workspace, drift: Grid, reach: Grid) -> None:
     for i in range(n):
         for b in range(w.series):
             sources[n + i, i] = max(sources[n + i, i], reach[i, b])
-    triangularize(sources, w.entries, 2 * n, n, n, False)
+    triangularize(sources, 2 * n, 0, n, n, False)
     product(w.joint, w.zero, sources, w.sensing, n, n, m)
     rest = w.joint
     for j in range(m):
@@ -53,7 +53,7 @@ def follow_drift(w: Workspace, drift: Grid, reach: Grid) -> None:
             copy(at(rest, n, 0), w.zero, 1, stop)
             for i in range(n):  # The reading has rounding error too.
                 rest[n, j] += abs(w.sensing[i, j]) * reach[i, 0]
-            w.drift_scales[0, j] = reflect(gain, rest, w.entries, n + 1, j, stop, False)
+            w.drift_scales[0, j] = reflect(gain, rest, n + 1, j, stop, False)
             if w.drift_scales[0, j]:
                 rest = at(rest, 1, 0)
     write(drift, at(rest, 0, w.x), n, n)
@@ -63,7 +63,7 @@ def follow_drift(w: Workspace, drift: Grid, reach: Grid) -> None:
 def first_impossible(w: Workspace, j: int, reach: Grid) -> int:
     """The first series in which the determined sensor j is off its prediction, or -1."""
     for b in range(w.series):
-        miss, size = w.data[j, b] - w.errors[j, b], abs(w.data[j, b]) + abs(w.sensing[w.n, j])
+        miss, size = w.data[j, b] - w.expected[j, b], abs(w.data[j, b]) + abs(w.sensing[-1, j])
         for i in range(w.n):
             size += abs(w.sensing[i, j]) * reach[i, b]
         for i in range(j):

@@ -2,7 +2,7 @@
 
 import math
 
-from .dense import CANCELLED, copy
+from .dense import CANCELLED, clean_sum, copy, padded
 from .jit import inlined, routine
 from .simd import (
     LANES,
@@ -15,6 +15,7 @@ from .simd import (
     quadruple,
     single,
     store,
+    transposed,
     zero_below,
     zero_through,
 )
@@ -22,78 +23,82 @@ from .simd import (
 # A variance below this has underflowed, and its reciprocal could overflow.
 _UNDERFLOW = 1e-305
 
+# The pivot's row, the norm with the pivot's sign, one over the norm, and the Householder weight.
+Reflection = tuple[int, float, float, float]
+
 
 @inlined
 def _reflect_strip(
     out: Grid,
     sources: Grid,
-    entries: Grid,
     rows: int,
-    pivot: int,
-    scalars: tuple[float, float, float],
-    start: int,
     column: int,
+    reflection: Reflection,
+    start: int,
     zero: Vector,
-    clean: bool,
 ) -> None:
-    signed_norm, inverse_norm, weight = scalars
-    total = size = zero
-    for i in range(rows):
-        row = load(sources, i, start, zero)
-        total = fma(entries[0, i], row, total)
-        if clean:
-            size = fma(abs(entries[0, i]), abs(row), size)
-    if clean:
-        total = zero_below(total, size * CANCELLED)
+    """Reflect as many columns from ``start`` as ``zero`` has lanes."""
+    pivot, signed_norm, inverse_norm, weight = reflection
+    # Two running sums, so that each addition need not wait for the one before.
+    even = load(sources, 0, start, zero) * sources[0, column] if rows & 1 else zero
+    odd, i = zero, rows & 1
+    while i < rows:
+        even = fma(sources[i, column], load(sources, i, start, zero), even)
+        odd = fma(sources[i + 1, column], load(sources, i + 1, start, zero), odd)
+        i += 2
+    total = even + odd
     step = fma(signed_norm, load(sources, pivot, start, zero), total) * weight
-    store(sources, pivot, start, load(sources, 0, start, zero))
+    first = fma(sources[0, column], step, load(sources, 0, start, zero))
     for i in range(1, rows):
-        row = load(sources, i, start, zero)
-        mixed = zero_through(fma(entries[1, i], step, row), column - start)
-        store(sources, i, start, zero_below(mixed, abs(row) * CANCELLED) if clean else mixed)
+        mixed = fma(sources[i, column], step, load(sources, i, start, zero))
+        store(sources, i, start, zero_through(mixed, column - start))
+    store(sources, pivot, start, zero_through(first, column - start))
     store(out, 0, start, total * inverse_norm)
 
 
 @routine
-def _reflect_wide(
-    out: Grid,
-    sources: Grid,
-    entries: Grid,
-    rows: int,
-    pivot: int,
-    scalars: tuple[float, float, float],
-    column: int,
-    stop: int,
-    clean: bool,
+def _reflect_cleanly(
+    out: Grid, sources: Grid, rows: int, column: int, reflection: Reflection, stop: int
 ) -> None:
-    start = column & -LANES
-    while start < stop:
-        if clean or stop - start <= LANES:
-            _reflect_strip(
-                out, sources, entries, rows, pivot, scalars, start, column, single(), clean
-            )
-            start += LANES
-        elif stop - start <= 3 * LANES:
-            _reflect_strip(
-                out, sources, entries, rows, pivot, scalars, start, column, double(), False
-            )
-            start += 2 * LANES
+    """Reflect, with exact zeros where terms cancel."""
+    pivot, signed_norm, inverse_norm, weight = reflection
+    start = padded(stop)
+    while start > column:
+        start -= LANES
+        total = clean_sum(single(), transposed(at(sources, 0, column)), at(sources, 0, start), rows)
+        step = fma(signed_norm, load(sources, pivot, start, total), total) * weight
+        for i in range(rows):
+            row = load(sources, i, start, total)
+            mixed = zero_below(fma(sources[i, column], step, row), abs(row) * CANCELLED)
+            store(sources, i, start, zero_through(mixed, column - start))
+        store(sources, pivot, start, load(sources, 0, start, total))
+        store(out, 0, start, total * inverse_norm)
+
+
+@routine
+def _reflect_wide(
+    out: Grid, sources: Grid, rows: int, column: int, reflection: Reflection, stop: int
+) -> None:
+    first, start = column & -LANES, padded(stop)
+    while start > first:  # From the right, so that the column itself is overwritten last.
+        if start - first == LANES:
+            start -= LANES
+            _reflect_strip(out, sources, rows, column, reflection, start, single())
+        elif start - first < 4 * LANES:
+            start -= 2 * LANES
+            _reflect_strip(out, sources, rows, column, reflection, start, double())
         else:
-            _reflect_strip(
-                out, sources, entries, rows, pivot, scalars, start, column, quadruple(), False
-            )
-            start += 4 * LANES
+            start -= 4 * LANES
+            _reflect_strip(out, sources, rows, column, reflection, start, quadruple())
 
 
 @inlined
-def reflect(
-    out: Grid, sources: Grid, entries: Grid, rows: int, column: int, stop: int, clean: bool
-) -> float:
+def reflect(out: Grid, sources: Grid, rows: int, column: int, stop: int, clean: bool) -> float:
     """Gather a variable into the source ``out``, leaving the others in ``sources[1:]``.
 
     This is a Householder step about the largest entry, so that a small source is not lost beside
     a large one. It acts on the columns from ``column`` to ``stop``. Earlier columns are taken to
-    be finished, and may be zeroed. ``entries`` is scratch space of two rows.
+    be finished, and may be zeroed.
 
     Returns one over the variable's standard deviation, or 0, with nothing changed, if it has none.
     """
@@ -102,33 +107,31 @@ def reflect(
     variance = largest = 0.0
     pivot = 0
     for i in range(rows):
-        entry = sources[i, column]
-        entries[0, i] = entries[1, i] = entry
-        variance += entry * entry
-        if abs(entry) > largest:
-            largest, pivot = abs(entry), i
+        square = sources[i, column] * sources[i, column]
+        variance += square
+        if square > largest:
+            largest, pivot = square, i
     if variance < _UNDERFLOW:
         return 0.0
-    norm = math.sqrt(variance)
-    entries[1, pivot] = entries[0, 0]
-    scalars = math.copysign(norm, entries[0, pivot]), 1 / norm, -1 / (variance + norm * largest)
+    norm, entry = math.sqrt(variance), sources[pivot, column]
+    reflection = pivot, math.copysign(norm, entry), 1 / norm, -1 / (variance + norm * abs(entry))
     start = column & -LANES
-    if clean or stop - start > LANES:
-        _reflect_wide(out, sources, entries, rows, pivot, scalars, column, stop, clean)
+    if clean:
+        _reflect_cleanly(out, sources, rows, column, reflection, stop)
+    elif stop - start > LANES:
+        _reflect_wide(out, sources, rows, column, reflection, stop)
     else:
-        _reflect_strip(out, sources, entries, rows, pivot, scalars, start, column, single(), False)
-    return scalars[1]
+        _reflect_strip(out, sources, rows, column, reflection, start, single())
+    return reflection[2]
 
 
 @routine
-def triangularize(
-    sources: Grid, entries: Grid, rows: int, columns: int, stop: int, clean: bool
-) -> int:
-    """Gather the first ``columns`` variables into as few rows as can be, and count those rows."""
+def triangularize(sources: Grid, rows: int, first: int, last: int, stop: int, clean: bool) -> int:
+    """Gather the variables ``first:last`` into as few rows as can be, and count those rows."""
     done = 0
-    for column in range(columns):
+    for column in range(first, last):
         rest = at(sources, done, 0)
-        if reflect(rest, rest, entries, rows - done, column, stop, clean):
+        if reflect(rest, rest, rows - done, column, stop, clean):
             done += 1
     return done
 

@@ -77,8 +77,11 @@ def _define(function: Any, arguments: tuple[Any, ...], result: Any, emit: Any) -
         return None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        # Unrolling these short loops would slow both the compiler and the code.
-        builder.function.attributes.add("optsize")
+        # Unrolling these short loops, or merging whole routines, would slow compiler and code.
+        attributes = builder.function.attributes
+        attributes.add("minsize")
+        if "alwaysinline" not in attributes:
+            attributes.add("noinline")
         values = [
             context.make_array(kind)(context, builder, value)
             if isinstance(kind, types.Array)
@@ -232,6 +235,13 @@ def store_first(builder: Any, grid: Any, row: Any, column: Any, vector: Any, cou
     address = _vector_address(builder, grid, row, column, _NARROW)
     operands = vector, address, _LANE_INDEX(8), _first_lanes(builder, count)
     _call(builder, f"llvm.masked.store.v{LANES}f64.p0", ir.VoidType(), *operands)
+
+
+@_primitive(types.none, *_PLACE)
+def prefetch(builder: Any, grid: Any, row: Any, column: Any) -> None:
+    """``prefetch(grid, row, column)``: a hint that this entry will be needed. It cannot fault."""
+    hints = map(_LANE_INDEX, (0, 2, 1))  # For reading; into the second-level cache; data.
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), _address(builder, grid, row, column), *hints)
 
 
 @_primitive(_VectorType(LANES), types.Float)

@@ -38,16 +38,16 @@ def predict(
         copy(flat, at(w.identity, finite, 0), diffuse, columns)
         clean_product(flat, flat, at(w.state, finite, 0), w.moving, diffuse, n, n)
         clean_product(w.flat, w.zero, flat, w.sensing, diffuse, n, w.m)
-    return triangularize(joint, w.entries, finite + noises, n, columns, clean)
+    return triangularize(joint, finite + noises, 0, n, columns, clean)
 
 
 @routine
-def _keep_observed(noise: Grid, entries: Grid, rows: int, seen: Grid, m: int, clean: bool) -> int:
+def _keep_observed(noise: Grid, rows: int, seen: Grid, m: int, clean: bool) -> int:
     """Gather the observed sensors' noise into as few sources as can be, and count them."""
     done = 0
     for j in range(m):
         rest = at(noise, done, 0)
-        if seen[0, j] and reflect(rest, rest, entries, rows - done, j, m, clean):
+        if seen[0, j] and reflect(rest, rest, rows - done, j, m, clean):
             done += 1
     return done
 
@@ -66,7 +66,7 @@ def update(
         noises = rank(root, m)
         read(w.noise, root, noises, m)
         if observed < m:
-            noises = _keep_observed(w.noise, w.entries, noises, w.seen, m, clean)
+            noises = _keep_observed(w.noise, noises, w.seen, m, clean)
         copy(at(rest, finite, 0), w.noise, noises, stop)
         finite += noises
     for j in range(m):
@@ -78,7 +78,7 @@ def update(
             if scale:
                 diffuse -= 1
             else:
-                scale = reflect(gain, rest, w.entries, finite, j, stop, clean)
+                scale = reflect(gain, rest, finite, j, stop, clean)
                 if scale:
                     w.is_finite[0, j] = 1.0
                     rest, finite = at(rest, 1, 0), finite - 1
@@ -92,13 +92,15 @@ def update(
 
 @inlined
 def reveal(w: Workspace, j: int, innovations: Grid, keeps_innovations: bool) -> None:
-    """Turn sensor j's prediction into the value of the source that its reading reveals."""
+    """Find the value of the source that sensor j's reading reveals."""
     scale = w.scales[0, j] + w.drift_scales[0, j]
     b = 0
     while b < w.series:
         error, standardized = single(), repeated(math.nan)
         if scale:
-            error = load(w.data, j, b, error) - load(w.errors, j, b, error)
+            lone = w.series == 1
+            expected = repeated(w.expected[j, 0]) if lone else load(w.expected, j, b, error)
+            error = load(w.data, j, b, error) - expected
             for i in range(j):
                 error = fma(-w.gains[i, j], load(w.errors, i, b, error), error)
             error = error * scale

@@ -6,7 +6,8 @@ With ``z`` the filter's sources at one step (standard normal or diffuse, given t
     state = filtered mean + S.T @ z
     z'    = shift + G.T @ z + C.T @ v
 
-The tape is a stack of records ``C, G, S, footer``. One record serves a whole run of steady steps.
+The tape is a stack of records, each the rows ``[0 C]``, the rows ``[S G]`` and a footer. One
+record serves a whole run of steady steps.
 """
 
 from typing import NamedTuple
@@ -19,9 +20,8 @@ SLACK = LANES  # Vector loads may run this far past the last record.
 
 
 class Record(NamedTuple):
-    forgotten: Grid  # C: (forgotten_rows, earlier)
-    gain: Grid  # G: (finite + diffuse, earlier)
-    root: Grid  # S: (finite + diffuse, states)
+    forgotten: Grid  # [0 C]: (forgotten_rows, states + earlier)
+    kept: Grid  # [S G]: (finite + diffuse, states + earlier)
     forgotten_rows: int
     finite: int
     diffuse: int
@@ -33,7 +33,7 @@ class Record(NamedTuple):
 
 def size(steps: int, states: int, large_records: int, capacity: int) -> int:
     """Room for ordinary records, and for some more that have ``capacity`` sources."""
-    return steps * (3 * states**2 + FOOTER) + large_records * 3 * capacity**2 + 2 * SLACK
+    return steps * (4 * states**2 + FOOTER) + large_records * 4 * capacity**2 + 2 * SLACK
 
 
 @inlined
@@ -42,14 +42,11 @@ def record_at(
 ) -> Record:
     """The record that starts here and has this footer."""
     forgotten_rows, finite, diffuse, earlier, first_step = footer
-    rows = finite + diffuse
-    forgotten = after(at(tape, 0, start), 0, earlier)
-    gain = after(forgotten, forgotten_rows, earlier)
-    root = after(gain, rows, states)
-    end = start + (forgotten_rows + rows) * earlier + rows * states + FOOTER
-    return Record(
-        forgotten, gain, root, forgotten_rows, finite, diffuse, earlier, first_step, start, end
-    )
+    width = states + earlier
+    forgotten = after(at(tape, 0, start), 0, width)
+    end = start + (forgotten_rows + finite + diffuse) * width + FOOTER
+    kept = at(forgotten, forgotten_rows, 0)
+    return Record(forgotten, kept, forgotten_rows, finite, diffuse, earlier, first_step, start, end)
 
 
 @inlined

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..._validation import FloatArray
 from .dense import padded
 from .jit import inlined
+from .means import means_after
 from .simd import LANES, Grid, after, aligned, at
 
 
@@ -21,30 +22,29 @@ class Workspace(NamedTuple):
     flat: Grid  # Diffuse sources over [y x z].
     gains: Grid  # For each sensor, the source that it reveals.
     noise: Grid  # The sensors' own sources.
-    entries: Grid
-    moving: Grid  # F' above the offset.
+    moving: Grid  # F', with the offset in row -1.
     state: Grid  # The filtered state's finite sources, then its diffuse ones.
     state_snapshot: Grid
     prior_cov: Grid
     posterior_cov: Grid
-    sensing: Grid  # H' above the offset.
+    sensing: Grid  # H', likewise.
     seen: Grid  # 1 for each sensor that has a reading.
     is_finite: Grid  # 1 for each sensor that reveals a finite source.
     scales: Grid  # One over the pivot of each gain, or 0 if the sensor reveals nothing.
     scales_snapshot: Grid
     drift_scales: Grid  # Likewise, for the correction of rounding error.
-    mean: Grid  # Both means end in a row of ones, which multiplies the offsets.
+    mean: Grid  # Over [x z]. Row -1 of both means holds ones, which multiply the offsets.
     prior_mean: Grid
+    expected: Grid  # The predicted readings.
     data: Grid
-    errors: Grid  # The predicted readings, and then the values of the sources revealed.
-    shift: Grid
+    errors: Grid  # The values of the sources revealed.
     squares: Grid
 
 
 def scratch_size(n: int, m: int, capacity: int, series: int) -> int:
     """A bound on the memory that ``lay_out`` uses."""
     width, rows = n + m + capacity + 3 * LANES, 8 * n + 3 * m + 5 * capacity + 14
-    return rows * width + (2 * n + 2 * m + capacity + 4) * (series + LANES)
+    return rows * width + (2 * (n + capacity) + 3 * m + 5 * LANES + 2) * (series + LANES)
 
 
 @inlined
@@ -58,29 +58,28 @@ def lay_out(scratch: FloatArray, n: int, m: int, capacity: int, series: int) -> 
     flat = after(joint, capacity + 2 * n + m, width)
     gains = after(flat, n, width)
     noise = after(gains, m, width)
-    entries = after(noise, m, padded(capacity + n + m))
-    moving = after(entries, 2, state_width)
-    state = after(moving, n + 1, state_width)
+    moving = at(after(noise, m, state_width), 1, 0)
+    state = after(moving, n, state_width)
     state_snapshot = after(state, capacity, state_width)
     prior_cov = after(state_snapshot, capacity, state_width)
     posterior_cov = after(prior_cov, n, state_width)
-    sensing = after(posterior_cov, n, x)
-    seen = after(sensing, n + 1, x)
-    mean = after(seen, 5, lanes)
-    prior_mean = after(mean, n + 1, lanes)
-    data = after(prior_mean, n + 1, lanes)
+    sensing = at(after(posterior_cov, n, x), 1, 0)
+    seen = after(sensing, n, x)
+    data = after(seen, 5, lanes)
     errors = after(data, m, lanes)
-    shift = after(errors, m, lanes)
-    squares = after(shift, capacity, lanes)
+    squares = after(errors, m, lanes)
+    expected = means_after(squares, 1, series)
+    mean = at(means_after(expected, x, series), LANES, 0)
+    prior_mean = means_after(mean, width - x + LANES, series)
     for b in range(series):
-        mean[n, b] = prior_mean[n, b] = 1.0
+        mean[-1, b] = prior_mean[-1, b] = 1.0
     for i in range(capacity):
         identity[i, n + i] = 1.0
     for i in range(n):
         moving[i, i] = 1.0  # Until the first transition, the state stays where it is.
     return Workspace(
-        n, m, series, x, zero, identity, joint, flat, gains, noise, entries,
+        n, m, series, x, zero, identity, joint, flat, gains, noise,
         moving, state, state_snapshot, prior_cov, posterior_cov,
         sensing, seen, at(seen, 1, 0), at(seen, 2, 0), at(seen, 3, 0), at(seen, 4, 0),
-        mean, prior_mean, data, errors, shift, squares,
+        mean, prior_mean, expected, data, errors, squares,
     )  # fmt: skip
