@@ -147,8 +147,8 @@ def _bulk(distribution: Any, typical: np.ndarray) -> FloatArray:
         reach = np.maximum(2 * (late - early), typical.dtype.kind != "f")
         low, high = np.maximum(low, early - reach), np.minimum(high, late + reach)
     margin = 0.08 * (high - low)
-    box: FloatArray = np.column_stack([low - margin, high + margin])
-    return box.clip(0) if isinstance(distribution, Gamma) else box
+    box = np.column_stack([low - margin, high + margin])
+    return np.asarray(box.clip(0) if isinstance(distribution, Gamma) else box)
 
 
 def _limits(limits: ArrayLike, dim: int) -> FloatArray:

@@ -9,7 +9,7 @@ import numpy as np
 from ._acceleration import extrapolate, follow_drift, rescale_noise
 from ._maximization import maximize
 from ._polish import MAX_JOINT, Polisher
-from ._search import CLEAR_FALL, rounding_errors, total
+from ._search import CLEAR_FALL, rounding, total
 from .model import StateSpaceModel
 from .results import SmootherResult
 
@@ -111,7 +111,7 @@ class Run:
         result = model.smooth(self.result.y)
         fall = self.history[-1] - total(result.log_likelihood)
         # Only rounding can cause a fall: in the likelihood, which is harmless, or in the M step.
-        if fall <= 0 or fall <= min(np.linalg.norm(rounding_errors(model, result.y)), CLEAR_FALL):
+        if fall <= 0 or fall <= min(rounding(model, result.y), CLEAR_FALL):
             self.result = result
         self.history.append(total(self.result.log_likelihood))
         self.tick()

@@ -92,8 +92,8 @@ def observation_residuals(result: SmootherResult) -> Residuals:
 
 
 def summed(stack: FloatArray) -> FloatArray:
-    """The sum of matrices over all leading axes."""
-    total: FloatArray = np.einsum(stack, range(stack.ndim), [stack.ndim - 2, stack.ndim - 1])
+    """The sum of matrices over their axes of series and time."""
+    total: FloatArray = np.einsum("bt"[: stack.ndim - 2] + "ij->ij", stack)
     return total
 
 
@@ -123,5 +123,5 @@ def _gain_from_seen(cov: FloatArray, seen: np.ndarray) -> FloatArray:
         first = kinds = np.arange(len(seen))
     mask = seen[first, None, :]
     inverse = np.linalg.pinv(correlation * mask * mask.mT, hermitian=True)
-    gain = scale.mT * (correlation @ inverse) * mask / scale
-    return gain[kinds.ravel()]
+    gain = (scale.mT * (correlation @ inverse) * mask / scale)[kinds.ravel()]
+    return gain

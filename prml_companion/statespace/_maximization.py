@@ -109,7 +109,8 @@ def _regress_weighted(
 def _least_squares(design: FloatArray, targets: FloatArray) -> FloatArray:
     scale = np.abs(design).max(axis=0, initial=0)
     scale[scale == 0] = 1
-    return np.divide(np.linalg.lstsq(design / scale, targets)[0], scale[:, None])
+    solution: FloatArray = np.linalg.lstsq(design / scale, targets)[0] / scale[:, None]
+    return solution
 
 
 def _corrected(residuals: Residuals, slope: FloatArray, shift: FloatArray) -> Residuals:

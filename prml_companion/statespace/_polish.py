@@ -78,7 +78,7 @@ def _chart(name: str, value: FloatArray, first: StateSpaceModel, diagonal: bool)
         shape = (rank, *value.shape[1:])
         return np.zeros(math.prod(shape)), lambda change: value + basis @ change.reshape(shape)
     root = whitener @ root_and_whitener(value)[0]
-    lower = np.linalg.qr(np.vstack([root.T, np.zeros((rank, rank))]), mode="r").T
+    lower = np.linalg.qr(np.vstack([root.T, np.zeros((rank, rank))])).R.T
     free = np.diag_indices(rank) if diagonal else np.tril_indices(rank)
 
     def cov_at(entries: FloatArray) -> FloatArray:

@@ -75,11 +75,15 @@ def rounding_errors(model: StateSpaceModel, y: FloatArray) -> FloatArray:
     return kept
 
 
+def rounding(model: StateSpaceModel, y: FloatArray) -> float:
+    """The error in the log likelihood that comes from the last digits of the data."""
+    return float(np.linalg.norm(rounding_errors(model, y)))
+
+
 def good_bend(model: StateSpaceModel, y: FloatArray, log_likelihood: float) -> float:
     """A second difference of the log likelihood that is small, yet well above its rounding."""
-    errors = rounding_errors(model, y)
-    scale = max(100, errors.size, abs(log_likelihood) / 100)
-    return max(_RELATIVE_STEP**2 * scale, min(300 * float(np.linalg.norm(errors)), 0.1))
+    scale = max(100, y.size, abs(log_likelihood) / 100)
+    return max(_RELATIVE_STEP**2 * scale, min(300 * rounding(model, y), 0.1))
 
 
 def first_steps(point: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ from .. import _validation as validate
 from .._distribution import Convergence
 from .._progress import progress
 from ._em_run import Run
-from ._maximization import noise_name
+from ._maximization import noise_name, root_and_whitener
 from ._search import observed_count, verdict
 from ._system import NAMES, TRANSITION_NAMES
 from .fits import Fit
@@ -69,8 +69,26 @@ def fit_em(
     with np.errstate(all="ignore"), progress("fit_em", "iterations") as tick:
         run = Run(result, names, diagonal, tol * observed_count(result.y), max_iter, tick)
         failure = run.finish(accelerate)
+    fits_start = any(name in _INITIAL_NAMES for name in names)
+    if fits_start and _pins_first_reading(run.result) and not _pins_first_reading(result):
+        failure = "the start fits the first reading exactly, so the likelihood has no maximum"
     converged = tol > 0 and verdict(run.result.model, result.y, failure)
     return Fit(run.result.model, Convergence(converged, run.history))
+
+
+def _pins_first_reading(result: SmootherResult) -> bool:
+    """Whether some direction of the first prediction has collapsed, compared with the second."""
+    model, covs = result.model, result.predicted.cov
+    covs = (covs if covs.ndim == 3 else covs[0])[:2]
+    if not np.isfinite(covs).all():
+        return False
+    sensors, noise = (
+        a if a.ndim == 2 else a[0] for a in (model.observation, model.observation_cov)
+    )
+    spreads = sensors @ covs @ sensors.T + noise
+    _, whitener = root_and_whitener(spreads[-1])
+    ratios = np.linalg.eigvalsh(whitener @ spreads[0] @ whitener.T)
+    return bool((ratios < validate.ROUNDING_SLACK).any())
 
 
 def _names(argument: str, given: str | Iterable[str], allowed: Collection[str]) -> list[str]:

@@ -247,3 +247,14 @@ def test_a_covariance_that_turns_singular_can_still_turn(start):
     fit = pc.fit_em(pc.local_linear_trend(*start), NILE)
     assert fit.converged
     assert_allclose(fit.log_likelihood, best.log_likelihood, atol=1e-5, rtol=0)
+
+
+def test_a_start_that_collapses_onto_the_first_reading_is_no_maximum():
+    walk = np.random.default_rng(0).normal(size=30).cumsum().cumsum()
+    model = pc.StateSpaceModel(1, 1, [[1], [1]], np.eye(2), 0, 1)
+    y = np.column_stack([walk, 2 + np.cos(np.arange(30))])
+    with pytest.warns(RuntimeWarning, match="no maximum"):
+        fit = pc.fit_em(
+            model, y, ["initial_mean", "initial_cov", "transition_cov", "observation_cov"]
+        )
+    assert not fit.converged
