@@ -4,6 +4,7 @@ A slip is caught if the checker reports a failure. One that leaves its line true
 provided that ``still_true/PART-PAGE.toml`` lists it with the reason.
 """
 
+import argparse
 import json
 import sys
 import tomllib
@@ -27,10 +28,14 @@ def still_true(page):
     return tomllib.loads(listing.read_text("utf-8")) if listing.exists() else {}
 
 
-def main(arguments):
-    pages = [Path(name).resolve() for name in arguments] or sorted(BOOK.rglob("*.md"))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", nargs="*", type=Path, help="default: the whole book")
+    parser.add_argument("--write", action="store_true", help="store the totals in the book")
+    arguments = parser.parse_args()
+    pages = [page.resolve() for page in arguments.pages] or sorted(BOOK.rglob("*.md"))
     counts, stale = Counter(), 0
-    with ProcessPoolExecutor(1 if arguments else None) as pool:
+    with ProcessPoolExecutor(1 if arguments.pages else None) as pool:
         for page, slips in zip(pages, pool.map(on_page, pages), strict=True):
             listed = still_true(page)
             name = page.relative_to(BOOK.parent)
@@ -47,13 +52,16 @@ def main(arguments):
                 stale += 1
     counted = counts.total() - counts["still true"]
     share = counts["fails"] / counted if counted else 1
-    print(
-        f"{counts.total()} slips planted, {counts['still true']} listed as still true. Of the other "
-        f"{counted}, {counts['fails']} fail ({share:.2%}), {counts['unchecked']} are unchecked "
-        f"and {counts['holds']} hold."
+    summary = (
+        f"Of {counts.total()} planted slips, {counts['still true']} are listed as still true. Of "
+        f"the other {counted}, {counts['fails']} are caught ({share:.2%}), {counts['unchecked']} "
+        f"leave their line unchecked, which also stops the build, and {counts['holds']} pass."
     )
+    print(summary)
+    if arguments.write:
+        (BOOK / "manual/figures/mutation.md").write_text(summary + "\n", "utf-8")
     return share < TARGET or stale > 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())
