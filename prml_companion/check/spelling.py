@@ -352,6 +352,8 @@ class _Respeller:
         bracket = spelled(self.raw_argument())
         bracket = words.SYNONYMS.get(bracket, bracket)
         side = {r"\left": "l", r"\right": "r", r"\middle": "m"}.get(token.text, token.text[-1])
+        if not bracket or bracket in words.ARITY or len(bracket) > 20:
+            raise CheckError(f"{token.text} must be followed by a bracket")
         if bracket == r"\{" and self.is_left_brace_alone():
             self.brace_on_the_left = True
         elif bracket != ".":

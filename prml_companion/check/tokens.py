@@ -1,7 +1,7 @@
 """TeX source as a list of tokens, and the searches through such lists that every stage needs."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from . import limits
@@ -126,6 +126,16 @@ def trim(tokens: Tokens) -> Tokens:
     while start < end and tokens[end - 1].kind == "space":
         end -= 1
     return tokens[start:end]
+
+
+def first_visible(tokens: Iterable[Token]) -> str:
+    """The text of the first token that is no space or alignment mark, or an empty string."""
+    return next((t.text for t in tokens if t.kind != "space" and t.text != "&"), "")
+
+
+def last_visible(tokens: Tokens) -> str:
+    """The same from the other end."""
+    return first_visible(reversed(tokens))
 
 
 def inside(tokens: Tokens, openers: Container[str] = ("(",)) -> Tokens | None:

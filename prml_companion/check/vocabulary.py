@@ -181,3 +181,16 @@ for _name in GREEK:
         _letter = _name[1:].upper().replace("LAMBDA", "LAMDA")
         SYNONYMS[unicodedata.lookup(f"GREEK {_case} LETTER {_letter}")] = _name
         SYNONYMS[("\\var" if _case == "CAPITAL" else "\\up") + _name[1:]] = _name
+
+ORDERINGS = frozenset({"<", ">", r"\le", r"\ge"})
+MATRIX_ORDERINGS = frozenset({r"\succ", r"\succeq", r"\prec", r"\preceq"})
+RELATIONS = (
+    ORDERINGS
+    | MATRIX_ORDERINGS
+    | {"=", ":=", "=:", r"\ne", r"\propto", r"\sim", r"\approx", r"\in", r"\to", r"\xrightarrow"}
+    | {r"\ll", r"\gg", r"\subset", r"\subseteq", r"\notin", r"\leftarrow", r"\perp"}
+    | {r"\lesssim", r"\gtrsim", r"\nleq", r"\ngeq", r"\approxeq", r"\asymp", r"\supset", "≟"}
+)
+IMPLICATIONS = frozenset({r"\Rightarrow", r"\Leftrightarrow"})
+_BINARY = frozenset({"+", "-", r"\cdot", r"\times", "/", r"\otimes", r"\odot", r"\pm"})
+JOINING = RELATIONS | IMPLICATIONS | _BINARY

@@ -16,6 +16,7 @@ UNCHECKED = {
     "open bracket": r"$$(a + 1 = a + 1$$",
     "open environment": r"$$\begin{pmatrix} a = a$$",
     "no right side": r"$$a + a = $$",
+    "a sized script": r"$$(a \big_) = a$$",
     "recursive macro": r"$\def\f{\f}$ $$a + \f = a$$",
     "growing macro": r"$\def\f#1{\f{#1#1}}$ $$\f{a} + a = a$$",
     "doubling macros": rf"$\def\ma{{a}}{DOUBLING}$ $$\mz + a = a$$",
