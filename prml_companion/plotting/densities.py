@@ -141,7 +141,7 @@ def _bulk(distribution: Any, typical: np.ndarray) -> FloatArray:
     if typical.dtype.kind in "iu" and getattr(distribution, "n", np.inf) <= _FEW_TRIALS:
         return np.array([[0.0, distribution.n]])
     if isinstance(distribution, VonMises):
-        return np.array([[-np.pi, np.pi]]) + distribution.loc
+        return np.array([[distribution.loc - np.pi, distribution.loc + np.pi]])
     low, early, late, high = np.quantile(typical.astype(float), [0, 0.1, 0.9, 1], axis=0)
     if not (hasattr(distribution, "data") or hasattr(distribution, "weights")):  # One peak.
         reach = np.maximum(2 * (late - early), typical.dtype.kind != "f")

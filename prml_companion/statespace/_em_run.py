@@ -4,8 +4,6 @@ from collections import deque
 from collections.abc import Callable, Collection
 from functools import cached_property
 
-import numpy as np
-
 from ._acceleration import extrapolate, follow_drift, rescale_noise
 from ._maximization import maximize
 from ._polish import MAX_JOINT, Polisher

@@ -123,5 +123,5 @@ def _gain_from_seen(cov: FloatArray, seen: np.ndarray) -> FloatArray:
         first = kinds = np.arange(len(seen))
     mask = seen[first, None, :]
     inverse = np.linalg.pinv(correlation * mask * mask.mT, hermitian=True)
-    gain = (scale.mT * (correlation @ inverse) * mask / scale)[kinds.ravel()]
-    return gain
+    gains: FloatArray = scale.mT * (correlation @ inverse) * mask / scale
+    return gains[kinds.ravel()]
