@@ -54,7 +54,8 @@ def _within(excess: Array, error: Array, left: Value, right: Value) -> bool:
 
 def _compare_infinite(left: Value, relation: str, right: Value) -> bool:
     """Only an infinity that is written, or is a limit, has no error; the rest is overflow."""
-    if left.shape != (1, 1) or not is_finite(left.error + right.error).all():
+    exact = left.precise and right.precise  # where nothing overflows
+    if left.shape != (1, 1) or not (exact or is_finite(left.error + right.error).all()):
         raise InaccurateError("a value is not finite")
     a, b = (complex(side.data[0, 0]).real for side in (left, right))
     if np.isnan(a) or np.isnan(b):

@@ -7,7 +7,7 @@ never defined follows from those that were, by the sum and product rules.
 from ..errors import CheckError, UndeclaredError
 from ..nodes import Node, node
 from ..scope import Function, other_weight
-from ..tokens import Tokens, spelled, split
+from ..tokens import DOTS, Tokens, spelled, split
 from .arguments import bar_split
 from .names import Name, as_name
 from .parser import Parser, product
@@ -115,7 +115,7 @@ def _applied(
             t[:2] + (t.bold,) for t in parameter
         ]:
             formal = as_name(parameter)
-            if formal is None:
+            if formal is None or DOTS in map(spelled, function.parameters):
                 raise CheckError(f"nothing else can stand for {spelled(parameter)}")
             key = (formal if formal.sup_is_label else formal._replace(sup=None)).key
             if formal.sub is None:

@@ -133,7 +133,8 @@ def _settled(values: list[Value], precise: bool) -> Value:
         raise InaccurateError("the limit has not converged")
     sizes = [abs(value.data).max() for value in values]
     if best.shape == (1, 1) and sizes[3] > 1.25 * sizes[2] > 1.25 * sizes[1] > 10 * sizes[0]:
-        return exact(np.inf if best.data[0, 0].real > 0 else -np.inf)
+        infinity = exact(np.inf if best.data[0, 0].real > 0 else -np.inf)
+        return infinity.promoted() if precise else infinity
     error = best.error + abs(best.data - near[0].data) + abs(best.data - near[1].data)
     if not error.max() <= 1e-7 * max(sizes[0], sizes[3]):
         raise InaccurateError("the limit has not converged")

@@ -115,12 +115,12 @@ def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     size = largest(abs(data))
     ends = np.stack([good.argmax(axis=0), len(good) - 1 - good[::-1].argmax(axis=0)])
     outermost = np.take_along_axis(size, ends, axis=0)
-    if size.size == len(size) and good.any():
-        certain = outermost > 1e3 * np.take_along_axis(largest(error), ends, axis=0)
-        middle = size[len(size) // 2] if good[len(size) // 2].all() else np.inf
-        growth = 1e3 if np.isinf(terms.data).any() else 1e30
-        if (certain & (outermost == size.max()) & (outermost > growth * middle)).any():
-            raise ExplosionError("the integral diverges: its integrand grows without bound")
+    certain = outermost > 1e3 * np.take_along_axis(largest(error), ends, axis=0)
+    middle = np.where(good[len(size) // 2], size[len(size) // 2], 0)
+    growth = 1e3 if np.isinf(terms.data).any() else 1e30
+    explodes = certain & (outermost == size.max(axis=0)) & (outermost > growth * middle)
+    if middle.any() and explodes.any(axis=0)[middle > 0].all():
+        raise ExplosionError("the integral diverges: its integrand grows without bound")
     # Each stretch without finite values may hide as much as the terms that border it.
     borders = good[1:] != good[:-1]
     hidden = (borders * (size[1:] + size[:-1])).sum(axis=0) + size[0] + size[-1]
