@@ -57,9 +57,10 @@ def index(tex, display):
         if symbol not in OPERATORS and not re.fullmatch(r"\{?[i-ns]+(?:[-+]1)?\}?", label):
             labels.setdefault(symbol, set()).add(label)
     for match in re.finditer(f"({SYMBOL}){SUBSCRIPT}", tex):
-        differential = tex[: match.start()].endswith(r"\mathrm{d}")
+        # A changed differential, or end of a list, would be nonsense rather than a slip.
+        fixed = tex[: match.start()].endswith(r"\mathrm{d}") or "dots" in tex
         own = labels.get(match[1], set())
-        for label in sorted(own - {match[2]}) if match[2] in own and not differential else ():
+        for label in sorted(own - {match[2]}) if match[2] in own and not fixed else ():
             yield tex[: match.start(2)] + label + tex[match.end(2) :]
 
 
