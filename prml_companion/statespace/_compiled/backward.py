@@ -13,7 +13,7 @@ from .dense import clean_product, mark_unidentified, padded, product, read, writ
 from .jit import kernel, reads, routine, writes
 from .means import map_means, means_after, read_means, write_means
 from .reflections import triangularize
-from .simd import LANES, Grid, after, aligned, at, prefetch, transposed, view
+from .simd import LANES, Grid, after, aligned, at, transposed, view
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .tape import record_before
 
@@ -77,11 +77,6 @@ def backward(
         if t < record.first_step:
             record = record_before(tape, record.start, n)
             watch = NEW_WATCH
-            # The processor does not foresee a walk that goes forward within a backward one.
-            ahead = 2 * record.start - record.end
-            while ahead < record.start:
-                prefetch(tape, 0, ahead)
-                ahead += LANES
         kept, size, columns = record.kept, record.finite + record.diffuse, n + record.earlier
 
         read_means(earlier_mean, view(filtered_mean, t), n, series)

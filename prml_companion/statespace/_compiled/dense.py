@@ -25,6 +25,8 @@ from .simd import (
 
 # A sum this small beside its terms is rounding error, where a true zero would change a rank.
 CANCELLED = 2.0**-38
+# A variance below this has underflowed, and its reciprocal could overflow.
+UNDERFLOW = 1e-305
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 import math
 
-from .dense import CANCELLED, clean_sum, copy, padded
+from .dense import CANCELLED, UNDERFLOW, clean_sum, copy, padded
 from .jit import inlined, routine
 from .simd import (
     LANES,
@@ -19,9 +19,6 @@ from .simd import (
     zero_below,
     zero_through,
 )
-
-# A variance below this has underflowed, and its reciprocal could overflow.
-_UNDERFLOW = 1e-305
 
 # The pivot's row, the norm with the pivot's sign, one over the norm, and the Householder weight.
 Reflection = tuple[int, float, float, float]
@@ -111,7 +108,7 @@ def reflect(out: Grid, sources: Grid, rows: int, column: int, stop: int, clean: 
         variance += square
         if square > largest:
             largest, pivot = square, i
-    if variance < _UNDERFLOW:
+    if variance < UNDERFLOW:
         return 0.0
     norm, entry = math.sqrt(variance), sources[pivot, column]
     reflection = pivot, math.copysign(norm, entry), 1 / norm, -1 / (variance + norm * abs(entry))
@@ -158,7 +155,7 @@ def identify(
     for i in range(count):
         if abs(diffuse[i, column]) > abs(diffuse[pivot, column]):
             pivot = i
-    if abs(diffuse[pivot, column]) < _UNDERFLOW:
+    if abs(diffuse[pivot, column]) < UNDERFLOW:
         return 0.0
     gathered = at(diffuse, pivot, 0)
     for i in range(count):

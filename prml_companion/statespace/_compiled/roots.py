@@ -3,6 +3,7 @@
 import math
 
 from ..._validation import ROUNDING_SLACK, FloatArray
+from .dense import UNDERFLOW
 from .jit import kernel, reads, writes
 from .simd import view
 
@@ -32,7 +33,7 @@ def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray) -> tuple[in
                 if cov[i, j] - cov[j, i] != 0:
                     return ASYMMETRIC, t
                 rest[i, j] = cov[i, j]
-            share[0, i] = 1 / cov[i, i] if cov[i, i] > 1e-305 else 0.0
+            share[0, i] = 1 / cov[i, i] if cov[i, i] > UNDERFLOW else 0.0
         rank = 0
         while rank < size:
             strongest = 0.0
@@ -61,6 +62,6 @@ def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray) -> tuple[in
             for i in range(size):
                 for j in range(i + 1):
                     scale = math.sqrt(cov[i, i]) * math.sqrt(cov[j, j])
-                    if not abs(rest[i, j]) <= ROUNDING_SLACK * scale + 1e-305:
+                    if not abs(rest[i, j]) <= ROUNDING_SLACK * scale + UNDERFLOW:
                         return INDEFINITE, t
     return finding, 0

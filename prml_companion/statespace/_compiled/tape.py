@@ -13,9 +13,10 @@ record serves a whole run of steady steps.
 from typing import NamedTuple
 
 from .jit import inlined
-from .simd import LANES, Grid, after, at
+from .simd import LANES, Grid, after, at, prefetch
 
 FOOTER = 5
+_PREFETCH_LEAD = 512
 SLACK = LANES  # Vector loads may run this far past the last record.
 
 
@@ -65,4 +66,10 @@ def record_before(tape: Grid, end: int, states: int) -> Record:
     """The record that ends here."""
     row = at(tape, 0, end - FOOTER)
     footer = int(row[0, 0]), int(row[0, 1]), int(row[0, 2]), int(row[0, 3]), int(row[0, 4])
-    return record_at(tape, end - record_at(tape, 0, states, footer).end, states, footer)
+    start = end - record_at(tape, 0, states, footer).end
+    # The processor does not foresee a walk that goes forward within a backward one.
+    position, lead = start, max(end - start, _PREFETCH_LEAD)
+    while position < end:
+        prefetch(tape, 0, position - lead)
+        position += LANES
+    return record_at(tape, start, states, footer)
