@@ -128,7 +128,21 @@ def _claim(chain: Statement, sides: list[Node | CheckError], at: int, scope: Sco
     if len(kinds) > 1 or relation not in ("=", r"\propto"):
         raise CheckError("a constant term can be checked only in an equality")
     up_to: Literal["term", "factor"] = "term" if kinds == {"term"} else "factor"
-    return Claim(left, "=", right, up_to, _variables(chain, sides, at, scope))
+    variables = _variables(chain, sides, at, scope)
+    left, right = (_without_evidence(side, up_to, variables) for side in (left, right))
+    return Claim(left, "=", right, up_to, variables)
+
+
+def _without_evidence(side: Node, up_to: str, variables: tuple[Node, ...]) -> Node:
+    """A posterior's normaliser is part of the constant, so it need not be integrated."""
+    logarithm = side.op == "function" and side.args[0] == "ln"
+    call = side.args[1] if logarithm else side
+    if call.op != "with" or call.args[0].op != "posterior" or logarithm != (up_to == "term"):
+        return side
+    joint, _, own = call.args[0].args
+    if call.args[1] or not set(own).issuperset(variables):
+        return side
+    return node("function", "ln", joint) if logarithm else joint
 
 
 def _is_antiderivative(claim: Claim) -> bool:

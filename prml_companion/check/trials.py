@@ -79,8 +79,10 @@ class Trials:
         self._worlds: dict[object, World] = {}
         self._values: dict[tuple[World, int], Value | Exception] = {}
         self._work: Counter[int] = Counter()
+        self._claims: list[Claim] = []  # keeps alive the sides whose ids are keys above
 
     def judge(self, claim: Claim) -> Outcome:
+        self._claims.append(claim)
         try:
             with np.errstate(all="ignore"):
                 try:

@@ -177,7 +177,8 @@ def _derived(
     if not mentioned.issuperset(own_names + given_names):
         raise missing
     joint, evidence = marginal(own_names + given_names), marginal(given_names)
-    tree = product([joint, node("reciprocal", evidence)] if evidence else [joint])
+    own_variables = parser.listed([split(part, ("=",))[0] for part in own]) if evidence else ()
+    tree = node("posterior", joint, evidence, own_variables) if evidence else joint
     return node("with", tree, tuple((parser.parse(x), parser.parse(a)) for x, a in values))
 
 

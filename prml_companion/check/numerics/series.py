@@ -1,6 +1,6 @@
 """Rules for sums and products over ranges and sets."""
 
-from ..errors import CheckError, InaccurateError
+from ..errors import CheckError, ExplosionError, InaccurateError
 from ..nodes import INFINITY, Node
 from ..scope import Draw
 from .algebra import add_all, condition_holds, index_range, multiply_all
@@ -70,6 +70,10 @@ def _over_range(
         last_term = abs(more[-1].data - (operation != "sum")).max() if more else 0
         if size > 0 and max(change, last_term) <= 1e-17 * size:
             return Value(partial[-1].data, partial[-1].error + change + last_term, partial[-1].form)
+    gains = [abs((b - a).data).max() for a, b in zip(partial[-5:], partial[-4:], strict=False)]
+    ratios = [later / earlier for earlier, later in zip(gains, gains[1:], strict=False) if earlier]
+    if len(ratios) == 3 and all(1 <= ratio < 1.05 for ratio in ratios):
+        raise ExplosionError("the series diverges: each doubling of its length adds as much again")
     if not last_term < 1e-2 * size:
         raise InaccurateError("the series does not converge")
     return extrapolate(partial, "the series")

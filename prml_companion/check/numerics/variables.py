@@ -84,6 +84,11 @@ def _density_at(context: Context, law: Node, point: Node) -> Value:
     return context(node("density", density.args[0], point, density.args[2]))
 
 
+@rule("posterior")
+def _posterior(context: Context, joint: Node, evidence: Node, _: tuple[Node, ...]) -> Value:
+    return context(joint) / context(node("remembered", evidence))
+
+
 @rule("indexed")
 def _indexed(context: Context, letter: str, index: Node, body: Node) -> Value:
     return context.under({letter: context(index)}, body, index=True)
