@@ -14,7 +14,7 @@ from .functions import real_part
 from .quadrature import Integrand, over_interval
 from .symbols import declared_domain, domain_of, in_joint, member_key
 from .tables import keys_of, over_states
-from .values import COLUMN, MATRIX, SCALAR, Value, concatenate, exact, require_scalar, rounded
+from .values import COLUMN, SCALAR, Value, concatenate, exact, require_scalar
 from .variables import bindings_for
 from .world import Context, rule
 
@@ -30,10 +30,8 @@ def over_domain(context: Context, integrand: Integrand, domain: Domain) -> Value
         return _over_simplex(context, integrand, [], exact(1.0), size)
     if domain.kind == "definite" and size == 1:
         domain = domain._replace(low=0.0)
-    elif domain.kind == "definite":
-        return _over_definite(context, integrand, size)
     elif domain.kind != "real" or domain.shape[1] > 1:
-        raise CheckError("only scalars, real vectors and definite matrices can be integrated over")
+        raise CheckError("only scalars and real vectors can be integrated over")
 
     def in_form(inner: Context, point: Value) -> Value:
         return integrand(inner, point.as_form(domain.form))
@@ -53,22 +51,6 @@ def _over_box(context: Context, integrand: Integrand, fixed: list[Value], domain
         np.full((1, 1), domain.low),
         np.full((1, 1), domain.high),
     )
-
-
-def _over_definite(context: Context, integrand: Integrand, size: int) -> Value:
-    """Over the Cholesky factor, with the logarithms of its diagonal as coordinates."""
-    rows, columns = np.tril_indices(size)
-
-    def in_factor(inner: Context, point: Value) -> Value:
-        entries = point.data[..., 0]
-        factor = np.zeros((*entries.shape[:-1], size, size))
-        factor[..., rows, columns] = np.where(rows == columns, np.exp(entries), entries)
-        logs = entries[..., rows == columns] @ (size + 1 - np.arange(size))
-        volume = 2.0**size * np.exp(logs)[..., None, None]
-        root = rounded(factor, 0 * factor, MATRIX)
-        return rounded(volume, 0 * volume) * integrand(inner, root * root.T)
-
-    return over_space(context, in_factor, len(rows))
 
 
 def _over_simplex(
