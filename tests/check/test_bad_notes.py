@@ -40,9 +40,15 @@ UNCHECKED = {
     "a brace for brackets": r"$$2 \underbrace{a + 1}_{b} = 2a + 2$$",
     "a factor or a new chain": r"$$a + a \\ = 2a \\ a a \\ = a^2$$",
     "a vague relation": r"$$a + 1 \lesssim a$$",
+    "a macro for a relation": r"$$a + 1 \eq a$$",
+    "a primed bracket": r"$$(a^2)' = 2a$$",
+    "an antiderivative": r"$$\int 2a \, da = a^2$$",
+    "a variable on neither side": r"$b > 0$ $$a^2 \propto_b a$$",
+    "a zero block of no size": r"$A \in \mathbb{R}^{m \times n}$, $x \in \mathbb{R}^n$ "
+    r"$$\begin{pmatrix} A & A \end{pmatrix} \begin{pmatrix} x \\ 0 \end{pmatrix} = Ax$$",
     "a minus twice": r"$$2a - a = 2a - \\ - a$$",
     "an unknown accent": r"$$\overset{\circ}{a} + 1 = a + 1$$",
-    "divergent series": r"$$\sum_{n=1}^\infty \frac an = 10$$",
+    "divergent series": r"$$\sum_{n=1}^\infty \frac an = a \sum_{n=1}^\infty \frac1n$$",
     "approximation": r"$$a + 1 \approx a$$",
     "exempt without a reason": "$$a + 1 = a % check: exempt\n$$",
 }
