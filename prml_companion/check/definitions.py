@@ -12,7 +12,7 @@ from .grammar.names import Name, as_name, group, read_scripts, single_letter
 from .grammar.own_functions import DENSITY_HEADS
 from .laws import declare_joint
 from .nodes import Node, negative, node, number
-from .scope import Draw, Family, Formula, Function, Law, Scope
+from .scope import Draw, Family, Formula, Function, Law, Scope, other_weight
 from .statements import Statement
 from .tokens import DOTS, Tokens, inside, spelled, split
 
@@ -146,19 +146,25 @@ def _function(
     add_function(name.key, Function(parameters, len(own), body), scope)
     if index in formula.letters and scope.domain_of(index) in ("", "integer", "size"):
         add_function(stem, Function(parameters, len(own), body, index), scope)
-    variable = as_name(own[0])
-    if name.key in DENSITY_HEADS and len(own) == 1 and variable and variable.sup is None:
-        for spelling in (variable, variable.in_other_weight()):
-            if isinstance(scope.symbols.get(spelling.key), Draw):
-                scope.laws.setdefault(spelling.key, Law(body))
-                if len(scope.functions[name.key]) == 1 or given:
-                    scope.laws[spelling.key] = Law(body)
-                break
-        else:
-            scope.laws[variable.key] = Law(
-                body
-            )  # a label for the data, which can be conditioned on
+    if name.key in DENSITY_HEADS:
+        _make_random(own, body, scope, replaces=bool(given) or len(scope.functions[name.key]) == 1)
     return True
+
+
+def _make_random(variables: list[Tokens], density: Node, scope: Scope, replaces: bool) -> None:
+    """A density gives its variables their law, unless it only restates what another implies."""
+    keys = []
+    for name in map(as_name, variables):
+        if name is None or name.sup is not None:
+            return
+        spellings = [key for key in (name.key, other_weight(name.key)) if scope.domain_of(key)]
+        if not spellings and len(variables) > 1:
+            return
+        keys.append(spellings[0] if spellings else name.key)  # or a label for the data
+    if replaces or not any(key in scope.laws for key in keys):
+        group = tuple(keys) if len(keys) > 1 else ()
+        for key in keys:
+            scope.laws[key] = Law(density if key == keys[-1] else number(1), group=group)
 
 
 def _blocks(left: Tokens, source: Node, scope: Scope) -> bool:

@@ -58,6 +58,8 @@ class Law:
 
     density: Node
     index: str | None = None
+    # Variables with one density between them. The last carries it; the others have density one.
+    group: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,7 +78,7 @@ def _fit(
                 for stem, _ in name.stems()
             )
             indexed = any(token.text in parser.indices for token in name.sub or ())
-            if by_name and not (is_member or indexed or at >= len(own) or not name.sub):
+            if by_name and not (is_member or indexed or at >= len(own)):
                 return None
             score += 1
         elif (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import CheckError, InaccurateError
-from ..nodes import Node
+from ..nodes import Node, node
 from ..scope import Law, display_name
 from .cubature import gaussian_mean
 from .densities import GAUSSIAN, definite
@@ -38,14 +38,21 @@ class _Variable:
 
     def density(self, context: Context) -> Value:
         formula = self.formula(context)
-        if formula.op != "density":
+        if formula.op != "density" or formula.args[1] is not None:
             return self.at(context)(formula)
         value: Value = formula.args[0].pdf(read(context, self.key), *self.parameters(context))
         return value
 
     def is_gaussian(self, context: Context) -> bool:
+        return self.is_standard(context) and self.formula(context).args[0] is GAUSSIAN
+
+    def is_standard(self, context: Context) -> bool:
+        """Whether the law is a named density of the variable itself."""
         formula = self.formula(context)
-        return formula.op == "density" and formula.args[0] is GAUSSIAN
+        if formula.op != "density" or self.law.group:
+            return False
+        point = formula.args[1]
+        return point is None or point.op == "member" or point == node("symbol", self.key)
 
 
 def _variable(context: Context, key: Key) -> _Variable | None:
@@ -98,7 +105,9 @@ def _expectation(
         return over_states(context, tabled, given_states)
 
     result = averaged(lambda inner: inner(body))
-    return result / averaged(lambda inner: inner.world.integer(1)) if evidence else result
+    if evidence or any(key in given for variable in hidden for key in variable.law.group):
+        return result / averaged(lambda inner: inner.world.integer(1))
+    return result
 
 
 def _ancestors(
@@ -125,6 +134,9 @@ def _ancestors(
 
     for variable in filter(None, (_variable(context, key) for key in free)):
         visit(variable, ())
+    for key in [key for variable in hidden.values() for key in variable.law.group]:
+        if key not in given and (partner := _variable(context, key)):
+            visit(partner, ())
     observed = filter(None, (_variable(context, key) for key in given)) if hidden else ()
     evidence = [variable for variable in observed if parents(variable, ())]
     return list(hidden.values()), evidence
@@ -142,7 +154,7 @@ def _integrate(context: Context, variables: list[_Variable], body: Body) -> Valu
         )
     first, *rest = variables
     formula = first.formula(context)
-    if formula.op == "density":
+    if first.is_standard(context):
         domain = formula.args[0].support(*first.parameters(context))
     else:
         domain = declared_domain(context, first.key)
