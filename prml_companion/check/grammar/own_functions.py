@@ -70,6 +70,15 @@ def _fit(
     for at, (argument, parameter) in enumerate(zip(own + given, function.parameters, strict=True)):
         argument = split(argument, ("=",))[0]
         name, formal = as_name(argument), as_name(parameter)
+        if (
+            name
+            and formal
+            and by_name
+            and name.letter.bold != formal.letter.bold
+            and parser.known(name.key)
+            and parser.known(formal.key)
+        ):
+            return None
         if spelled(argument) == spelled(parameter):
             score += 2
         elif name and formal and _core(name) == _core(formal):

@@ -258,6 +258,10 @@ class Parser:
     def literal(self, token: Token) -> Node:
         if token.text.count(".") > 1 or len(token.text) > 300:
             raise CheckError(f"cannot read the number {token.text[:20]}")
+        if re.fullmatch(
+            r"e[-+]?\d+", spelled(self.tokens[self.at : self.at + 3])
+        ) and not self.known("e"):
+            raise CheckError("1e-3 has two readings; write 10^{-3}")
         if token.bold and token.text == "1":
             size = self.scripts(token)
             ones = node("ones", self.parse(size.sub) if size.sub else None)

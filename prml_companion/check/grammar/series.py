@@ -53,7 +53,7 @@ def _series(parser: Parser, token: Token) -> Node:
         variables = [variable for side in sides[1:-1] for variable in split(side, (",",))]
         extra += [under] if len(variables) == len(sides) - 2 else []
         scripts, sides, relations = scripts._replace(sup=sides[-1]), [(), sides[0]], ["="]
-    elif relations == [r"\ge"] and sides[1][0].kind == "number":
+    elif relations == [r"\ge"] and spelled(sides[1]).isdigit():
         scripts, relations = scripts._replace(sup=scripts.sup or [Token("op", r"\infty")]), ["="]
     elif not relations and len(variables) == 1 and all(t.kind == "letter" for t in sides[0]):
         variables = [[letter] for letter in sides[0]]

@@ -12,6 +12,7 @@ from .. import limits
 from ..errors import BadDrawError, ExplosionError, InaccurateError
 from .quadrature import (
     GOAL,
+    NOTHING,
     Integrand,
     gauss_legendre,
     judged,
@@ -76,7 +77,7 @@ def _climb(
             result = squeezed(current, doubt + noise, value.form)
             goal = GOAL * (1 if len(points) < 500 else 30)
             if not (doubt > goal * mass + 4 * noise).any():
-                return result, bool(mass.any()) or not dimensions
+                return result, bool(mass.max() > NOTHING) or not dimensions
         previous = current
     return result, False
 

@@ -16,6 +16,7 @@ Integrand = Callable[[Context, Value], Value]
 
 GOAL = 1e-9  # errors are relative to the integral of the absolute value
 ACCEPTABLE = 1e-6
+NOTHING = 1e-150  # less than this is more likely the far tail of a peak that was missed
 _REACH = 5.25  # the nodes come within 1e-65 of a finite end, and go out to 1e65
 
 
@@ -82,7 +83,7 @@ def over_interval(
         t = np.arange(start, end + step / 2, step)
     result = sums[-1]
     if not context.depth and (doubt > 10 * GOAL * mass + 4 * noise).any():
-        result, doubt = _bisected(terms, start, end)
+        result, doubt = _bisected(terms, t)
         doubt = doubt + 1e-2 * GOAL * mass
     return judged(context, result, doubt + tail, noise, mass, first.form)
 
@@ -93,7 +94,7 @@ def judged(
     """The integral with its error. Inside another integral, it is for that one to weigh it."""
     if not context.depth and not (doubt <= ACCEPTABLE * mass + 4 * noise).all():
         raise InaccurateError("the integral has not converged; it may not exist")
-    if not context.depth and not mass.any() and noise.max() < 1e-200:
+    if not context.depth and (mass + noise).max() < NOTHING:
         raise InaccurateError("the integrand is zero wherever it was tried")
     return squeezed(data, np.broadcast_to(doubt + noise, data.shape), form)
 
@@ -140,9 +141,8 @@ def _lobatto() -> tuple[Array, Array]:
     return nodes, 2 / (72 * legendre(nodes) ** 2)
 
 
-def _bisected(terms: Callable[[Array], Value], start: float, end: float) -> tuple[Array, Array]:
-    edges = np.linspace(start, end, 65)
-    centres, half = (edges[1:] + edges[:-1]) / 2, (end - start) / 128
+def _bisected(terms: Callable[[Array], Value], edges: Array) -> tuple[Array, Array]:
+    centres, half = (edges[1:] + edges[:-1]) / 2, (edges[1] - edges[0]) / 2
     (x1, w1), (x2, w2) = gauss_legendre(8), _lobatto()
     result = doubt = np.zeros((1, 1))
     for round_ in range(16):
