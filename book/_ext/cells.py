@@ -1,17 +1,21 @@
 """What code cells put on a page: figures, errors, and numbers in the prose."""
 
 import re
+from base64 import b64decode
+from hashlib import sha256
 
 from docutils import nodes
 from myst_nb.ext.eval import EvalRoleAny
 from sphinx.application import Sphinx
 from sphinx.util import logging
+from sphinx.util.osutil import relative_uri
 from sphinx.util.typing import ExtensionMetadata
 
 from book._ext.records import record_of
 
 logger = logging.getLogger(__name__)
 
+_FRAME = re.compile(r"data:image/svg\+xml;base64,([\w+/=]+)")
 _ARTIST = re.compile(r"\[?<(matplotlib|Axes)|Text\(")
 
 
@@ -47,7 +51,23 @@ def _check_outputs(app: Sphinx, doctree: nodes.document) -> None:
             logger.warning("this cell fails:\n%s", traceback, location=node)
 
 
+def _store_frames(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """Move a movable figure's frames out of the page, so that the text need not wait for them."""
+
+    def stored(frame: re.Match[str]) -> str:
+        image = b64decode(frame[1])
+        path = f"_images/{sha256(image).hexdigest()}.svg"
+        (app.outdir / path).parent.mkdir(parents=True, exist_ok=True)
+        (app.outdir / path).write_bytes(image)
+        return relative_uri(app.builder.get_target_uri(page), path)
+
+    for output in doctree.findall(nodes.raw):
+        if "text_html" in output["classes"]:
+            output[:] = [nodes.Text(_FRAME.sub(stored, output.astext()))]
+
+
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_role("eval", EvalRole(), override=True)
     app.connect("doctree-read", _check_outputs)
+    app.connect("doctree-resolved", _store_frames)
     return {"parallel_read_safe": True}

@@ -12,7 +12,7 @@ from book._ext.wrapping import display_html, width
 from prml_companion.check.rows import Row
 
 #: The widest left sides, in em, that get a column to themselves on a phone and on a desktop.
-_SHORT, _MEDIUM = 2.6, 9.0
+_SHORT, _MEDIUM = 3.0, 9.0
 
 _NESTING = re.compile(r"(?P<open>\\begin\b|\{)|(?P<close>\\end\b|\})|\\.|&", re.DOTALL)
 

@@ -9,6 +9,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
+from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
 from sphinx.util.typing import ExtensionMetadata
@@ -57,6 +58,19 @@ class ExactIds(SphinxTransform):
                 document.nameids.update(dict.fromkeys(node["names"], node["ids"][0]))
 
 
+class AnchorsFirst(SphinxPostTransform):
+    """Let ``[words](#name)`` mean the anchor, where MyST would also consider a page ``name.md``."""
+
+    default_priority = 8  # just before MyST's resolver
+
+    def run(self, **kwargs: Any) -> None:
+        labels = self.env.domains.standard_domain.anonlabels
+        for link in self.document.findall(addnodes.pending_xref):
+            is_words = link["reftype"] == "myst" and link["refexplicit"] and not link["refdomain"]
+            if is_words and link["reftarget"] in labels:
+                link.attributes.update(refdomain="book", reftype="anchor")
+
+
 def title_of(node: nodes.Node) -> Title:
     if isinstance(node, nodes.math):
         return Title(plain_text(node["mathml"]), node["mathml"])
@@ -67,9 +81,12 @@ def title_of(node: nodes.Node) -> Title:
 
 
 def _section_title(node: nodes.Element) -> Title:
-    while node.parent and not isinstance(node, nodes.section):
+    """The heading of the section or exercise that a node is in."""
+    while node.parent:
         node = node.parent
-    return title_of(node[0]) if isinstance(node, nodes.section) else Title()
+        if isinstance(node, nodes.section) or "exercise" in node["classes"]:
+            return title_of(node[0])
+    return Title()
 
 
 def _record_places(app: Sphinx, doctree: nodes.document) -> None:
@@ -116,6 +133,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     for name in "prml", "prml-here", "ex":
         app.add_role(name, NumberRole())
     app.add_transform(ExactIds)
+    app.add_post_transform(AnchorsFirst)
     app.connect("doctree-read", _record_places, priority=400)
     app.connect("env-updated", _refuse_duplicates)
     app.connect("missing-reference", _unlinked)

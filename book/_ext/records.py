@@ -5,8 +5,12 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from typing import Any
 
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.builders import Builder
 from sphinx.domains import Domain
 from sphinx.environment import BuildEnvironment
+from sphinx.util.nodes import make_refnode
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,20 @@ class BookDomain(Domain):
     def merge_domaindata(self, docnames: Set[str], otherdata: dict[str, Any]) -> None:
         theirs = otherdata["pages"]
         self.data["pages"].update({page: theirs[page] for page in theirs if page in docnames})
+
+    def resolve_xref(
+        self,
+        env: BuildEnvironment,
+        fromdocname: str,
+        builder: Builder,
+        typ: str,
+        target: str,
+        node: addnodes.pending_xref,
+        contnode: nodes.Element,
+    ) -> nodes.reference:
+        """Link to an anchor. Unlike Sphinx's ``ref``, this keeps formulas in the link's words."""
+        page, anchor = env.domains.standard_domain.anonlabels[target]
+        return make_refnode(builder, fromdocname, page, anchor, contnode)
 
     def resolve_any_xref(self, *args: Any, **kwargs: Any) -> list[Any]:
         return []

@@ -58,7 +58,6 @@ def layout_seconds(browser, address: str, formula: str) -> float:
     times = []
     for _ in range(3):
         page = browser.new_page()
-        page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
         page.add_init_script(LAID_OUT)
         page.goto(address, wait_until="domcontentloaded")
         times.append(page.evaluate("window.laidOut") / 1000)

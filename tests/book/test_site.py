@@ -46,6 +46,7 @@ def test_numbers_link_to_their_places(site):
         "(2.289)": "algebra.html#eq-2-289",
         "Exercise\xa02.44": "algebra.html#ex-2-44",
         "the slip": "algebra.html#square-without-cross-term",
+        "a page’s name, n": "algebra.html#algebra",
     }
     assert site.page("algebra").select_one(".reason a")["href"] == "#eq-2-1"
 

@@ -24,13 +24,13 @@ def visit(browser):
     def visit(name, *, width=1280, root=None, **options):
         root = root or SITE.as_uri()
 
-        def refuse(route):
-            problems.append(f"a request leaves the site: {route.request.url}")
-            route.abort()
+        def watch(request):
+            if not request.url.startswith((f"{root}/", "data:")):
+                problems.append(f"a request leaves the site: {request.url}")
 
         contexts.append(browser.new_context(viewport={"width": width, "height": 844}, **options))
         page = contexts[-1].new_page()
-        page.route(lambda url: not url.startswith((f"{root}/", "data:")), refuse)
+        page.on("request", watch)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda entry: entry.type == "error" and problems.append(entry.text))
         page.goto(f"{root}/{name}")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.tools import PAGES, UNFOLD, npm_package
+from tests.browser.tools import PAGES, SITE, UNFOLD, npm_package
 
 MEASURE = """async () => {
   document.body.offsetHeight;
@@ -23,19 +23,22 @@ MEASURE = """async () => {
 }"""
 
 
+def measure(tab, name):
+    tab.goto((SITE / name).as_uri())
+    tab.evaluate(UNFOLD)
+    return tab.evaluate(MEASURE)
+
+
 def test_pages_fit_a_phone_and_a_desktop(visit):
     chains, too_wide, faults = 0, [], []
+    tabs = [visit("index.html", width=width) for width in (390, 1280)]
     for name in PAGES:
-        page = visit(name, width=390)
-        page.evaluate(UNFOLD)
-        phone = page.evaluate(MEASURE)
-        page.set_viewport_size({"width": 1280, "height": 844})
-        desktop = page.evaluate(MEASURE)
-        page.close()
+        phone, desktop = (measure(tab, name) for tab in tabs)
         chains += phone["chains"]
         too_wide += phone["wide"]
         found = [phone["sideways"], phone["hidden"], desktop["sideways"], desktop["wide"]]
         faults += [(name, found)] * any(found)
+    print(f"{chains - len(too_wide)} of {chains} displays fit a phone")
     assert faults == []
     assert len(too_wide) <= 0.1 * chains and chains, too_wide
 

@@ -46,7 +46,8 @@ def chromium():
     if executable is None:
         raise RuntimeError("install Chromium, or set CHROMIUM to its path")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable)
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=executable, args=[offline])
         yield browser
         browser.close()
 
