@@ -21,6 +21,10 @@ _UNWANTED, _NO_TAPE = np.empty((0, 1, 1)), np.empty(0)
 _NO_MOMENTS = (_UNWANTED,) * 5
 # Threads pay once each series takes longer than the Python around it, and there are enough.
 _THREADED_WORK, _THREADED_SERIES = 400, 32
+_OUT_OF_RANGE = (
+    "the state's mean or variance leaves the range of floating-point numbers: transition grows or "
+    "shrinks it too fast for the gaps in y, or the units are too extreme"
+)
 
 
 class GapsDiffer(Exception):
@@ -78,7 +82,7 @@ def run_filter(
     series, steps, m = y.shape
     _, capacity, n = start.sources.shape
     # Records are larger while sources are diffuse, which is seldom for long.
-    large_records = 1 if capacity == n else 4 * n
+    large_records = 4 * n
     while True:
         records = (
             np.empty(tape.size(steps, n, large_records, capacity)) if len(shifts) else _NO_TAPE
@@ -114,10 +118,7 @@ def _fault(
 ) -> Exception:
     series, step, sensor = position
     if status == forward.OUT_OF_RANGE:
-        return ValueError(
-            "the state's mean or variance leaves the range of floating-point numbers: "
-            "transition is too explosive for the gaps in y, or the units are too extreme"
-        )
+        return ValueError(_OUT_OF_RANGE)
     datum = y[position]
     where = f"step {step}, sensor {sensor}"
     if first_series is not None:
@@ -166,7 +167,9 @@ def estimate(system: System, start: Belief, y: FloatArray, smooth: bool = False)
             if smooth:
                 outputs = mean[SMOOTHED], cov[SMOOTHED], cov[LAG_ONE]
                 scratch = np.zeros(backward.scratch_size(n, capacity, series))
-                backward.backward(done.tape, done.tape_end, shifts, moments[2], *outputs, scratch)
+                inputs = done.tape, done.tape_end, shifts, mean[FILTERED]
+                if not backward.backward(*inputs, *outputs, scratch):
+                    raise ValueError(_OUT_OF_RANGE)
             return done.belief
 
         ends = [solve(0)] if groups == 1 else _each_series(solve, y, n)

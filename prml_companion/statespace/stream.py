@@ -92,6 +92,8 @@ class FilterStream:
 
     def _next_system(self, current: dict[str, ArrayLike]) -> System:
         system = self.model._system.replaced(current) if current else self.model._system
+        if not any(given.varies for given in system):
+            return system
         entries = []
         for name, given in zip(NAMES, system, strict=True):
             entry = self.steps - 1 if name in TRANSITION_NAMES else self.steps

@@ -28,15 +28,12 @@ SMOOTHING = [
     (1, 1, 10_000, 1, "gaps", 5),
     (2, 1, 10_000, 1, "gaps", 5),
     (2, 1, 10_000, 1, "varying", 5),
-    (3, 3, 10_000, 1, "varying", 5),
-    (4, 1, 10_000, 1, "gaps", 5),
     (4, 2, 10_000, 1, "plain", 5),
     (4, 2, 10_000, 1, "gaps", 5),
     (4, 2, 10_000, 1, "varying", 5),
     (1, 1, 1_000_000, 1, "plain", 5),
     (2, 1, 1_000_000, 1, "gaps", 5),
     (5, 1, 2000, 1, "gaps", 2),
-    (8, 4, 2000, 1, "plain", 2),
     (13, 1, 2000, 1, "plain", 2),
     (13, 1, 2000, 1, "gaps", 2),
     (16, 16, 1000, 1, "gaps", 2),
@@ -58,6 +55,7 @@ LIKELIHOOD = [
 ]
 # A peer that loops in Python is timed on a part of the data, and its time is scaled up.
 SHORT_STEPS, FEW_SERIES = 100, 2
+LONG_STEPS = 100_000  # Likewise for the others, on the longest series.
 
 OUR_SCRIPT = """
 import numpy as np, prml_companion as pc
@@ -97,10 +95,10 @@ def affordable_part(name, problem):
     """The part of a problem on which this peer is timed."""
     if problem.y.ndim == 3 and name not in ("dynamax", "simdkalman"):
         problem = problem._replace(y=problem.y[:FEW_SERIES])
-    if name in ("FilterPy", "pykalman") or (name == "simdkalman" and problem.y.ndim == 2):
-        moves = [a[: SHORT_STEPS - 1] if a.ndim == 3 else a for a in problem[:2]]
-        problem = Problem(*moves, *problem[2:6], problem.y[..., :SHORT_STEPS, :])
-    return problem
+    slow = name in ("FilterPy", "pykalman") or (name == "simdkalman" and problem.y.ndim == 2)
+    steps = SHORT_STEPS if slow else LONG_STEPS
+    moves = [a[: steps - 1] if a.ndim == 3 else a for a in problem[:2]]
+    return Problem(*moves, *problem[2:6], problem.y[..., :steps, :])
 
 
 def require_agreement(name, theirs, ours):
@@ -214,7 +212,8 @@ def tables() -> Iterator[Table]:
         peers.PEERS,
         "Model construction is included; compilation is not. The lead is over the fastest peer. "
         "Gaps are a tenth of the steps, different in each series. Peers that loop in Python are "
-        f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up.",
+        f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up, as are the others beyond "
+        f"{LONG_STEPS:,} steps.",
     )
     yield speed_table(
         "Log likelihood alone: milliseconds",

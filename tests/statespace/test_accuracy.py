@@ -191,6 +191,13 @@ def test_a_long_gap_after_a_diffuse_start():
     assert np.isfinite(late.smoothed.cov).all()
 
 
+def test_a_shrinking_diffuse_direction_is_not_taken_for_steady():
+    model = StateSpaceModel(0.5, 1, 1, 1)
+    result, late = model.smooth([1, 2]), model.smooth([*[np.nan] * 100, 1, 2])
+    assert late.log_likelihood == pytest.approx(result.log_likelihood + 100 * np.log(2), rel=1e-13)
+    assert_allclose(late.smoothed.mean[0], 2.0**100 * result.smoothed.mean[0], rtol=1e-12)
+
+
 def test_the_nile_matches_r_and_durbin_and_koopman():
     volume = np.array(datasets.nile()["volume"], dtype=float)
     model = StateSpaceModel(1, 1469.1, 1, 15099)
@@ -207,3 +214,12 @@ def test_the_nile_matches_r_and_durbin_and_koopman():
     assert_allclose(result.smoothed.mean[[29, 69], 0], [903.4200027, 837.1773232])
     assert_allclose(result.smoothed.var[[29, 69], 0], [9715.005893, 9715.005549])
     assert result.log_likelihood == pytest.approx(-389.6269775, abs=1e-7)
+
+
+@pytest.mark.parametrize("variance", [1e30, 1e150, 1e300])
+def test_a_huge_prior_approaches_the_diffuse_start(variance):
+    model, y = StateSpaceModel(1, 2, 1, 3), [1, 4, 2]
+    wide, diffuse = model.replace(initial_cov=variance).smooth(y), model.smooth(y)
+    assert_allclose(wide.smoothed.mean, diffuse.smoothed.mean, rtol=1e-13)
+    assert_allclose(wide.smoothed.cov, diffuse.smoothed.cov, rtol=1e-13)
+    assert wide.log_likelihood + np.log(variance) / 2 == pytest.approx(diffuse.log_likelihood)

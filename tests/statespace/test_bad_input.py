@@ -109,3 +109,5 @@ def test_impossible_data(unit):
 def test_overflow_is_an_error():
     with pytest.raises(ValueError, match="range of floating-point"):
         StateSpaceModel(10, 1, 1, 1, 0, 1).smooth([*[np.nan] * 400, 1])
+    with pytest.raises(ValueError, match="range of floating-point"):
+        StateSpaceModel(0.5, 1, 1, 1).smooth([*[np.nan] * 700, 1])

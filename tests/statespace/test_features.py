@@ -49,6 +49,16 @@ def test_a_batch_equals_its_series(rng, series, gaps, n, m):
             assert_allclose(batch[name][number], alone, atol=1e-11, err_msg=name)
 
 
+def test_a_batch_large_enough_for_threads(rng):
+    y = with_gaps(rng, rng.normal(size=(67, 300, 1)))
+    result, alone = TREND.smooth(y), [TREND.smooth(series) for series in y]
+    assert_array_equal(result.smoothed.mean, [each.smoothed.mean for each in alone])
+    assert_array_equal(result.log_likelihood, [each.log_likelihood for each in alone])
+    y[60, 299] = np.inf
+    with pytest.raises(ValueError, match="series 60, step 299"):
+        TREND.log_likelihood(y)
+
+
 @pytest.mark.parametrize("diffuse", [False, True])
 def test_a_forecast_equals_conditioning_on_nothing_more(rng, diffuse):
     whole = random_model(rng, 3, 2, steps=7, **({"initial_cov": None} if diffuse else {}))

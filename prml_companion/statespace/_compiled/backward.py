@@ -9,7 +9,7 @@ import math
 from numba import int64
 
 from ..._validation import FloatArray
-from .dense import clean_product, mark_unidentified, padded, product, read, write
+from .dense import all_finite, clean_product, mark_unidentified, padded, product, read, write
 from .jit import kernel, reads, routine, writes
 from .means import map_means, means_after, read_means, write_means
 from .reflections import triangularize
@@ -42,8 +42,8 @@ def backward(
     smoothed_cov: FloatArray,
     lag_one_cov: FloatArray,
     scratch: FloatArray,
-) -> None:
-    """Fill the three outputs, the last lag with zeros.
+) -> bool:
+    """Fill the three outputs, the last lag with zeros, and say whether all stayed in range.
 
     ``smoothed_mean`` may share its memory with ``shifts``.
     """
@@ -71,7 +71,7 @@ def backward(
     for i in range(diffuse):
         flat[i, n + finite + i] = 1.0
 
-    watch = NEW_WATCH
+    watch, columns = NEW_WATCH, 0
     for done in range(steps):
         t = steps - 1 - done
         if t < record.first_step:
@@ -104,6 +104,7 @@ def backward(
         write_means(view(smoothed_mean, t), mean, n, series)
         write(view(smoothed_cov, t), cov, n, n)
         write(view(lag_one_cov, t), lag, n, n)
+    return all_finite(sources, finite, columns)
 
 
 @kernel(reads(1), int64, reads(3), writes(3), writes(1))

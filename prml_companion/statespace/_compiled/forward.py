@@ -116,6 +116,8 @@ def forward(
             finite = predict(w, root, noises, finite, diffuse, columns, clean)
             forgotten = was_finite + noises - finite
             if keeps_tape:
+                if forgotten > capacity:  # Only if a noise variance underflows; likewise below.
+                    return OUT_OF_RANGE, 0, t, 0
                 largest = record_at(tape, tape_end, n, (forgotten, capacity, 0, earlier, t))
                 if largest.end + 2 * SLACK > tape_array.shape[0]:
                     return TAPE_FULL, 0, t, 0
@@ -128,7 +130,7 @@ def forward(
             root = view(observation_root, t * r_varies)
             rest, finite, diffuse = update(w, root, observed, finite, diffuse, columns, clean)
             size = finite + diffuse
-            if size > capacity or forgotten > capacity:  # Only if a noise variance underflows.
+            if size > capacity:
                 return OUT_OF_RANGE, 0, t, 0
             copy(w.state, rest, size, n)
             if keeps_tape:
@@ -142,7 +144,8 @@ def forward(
                     mark_unidentified(w.posterior_cov, at(rest, finite, 0), diffuse, n)
 
             same = look_is_due(watch) and (
-                unchanged(w.state_snapshot, rest, size, n)
+                unchanged(w.state_snapshot, rest, finite, n)
+                & unchanged(at(w.state_snapshot, finite, 0), at(rest, finite, 0), diffuse, n)
                 & unchanged(w.scales_snapshot, w.scales, 1, m)
             )
             restarts = varies or finite != was_finite or size != earlier

@@ -56,7 +56,7 @@ def kernel(*argument_types: Any) -> Callable[[FunctionT], FunctionT]:
         @cache
         def compiled() -> Any:
             # Numba notices changes to a kernel's own file, but not to the routines it calls.
-            function.__qualname__ += f"_{_source_checksum():08x}"
+            function.__qualname__ = f"{function.__name__}_{_source_checksum():08x}"
             dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
             with contextlib.suppress(RuntimeError):  # No writable folder: compile each time.
                 dispatcher.enable_caching()

@@ -111,7 +111,8 @@ def reflect(out: Grid, sources: Grid, rows: int, column: int, stop: int, clean: 
     if variance < UNDERFLOW:
         return 0.0
     norm, entry = math.sqrt(variance), sources[pivot, column]
-    reflection = pivot, math.copysign(norm, entry), 1 / norm, -1 / (variance + norm * abs(entry))
+    inverse = norm / variance  # NaN after an overflow, where 1 / norm would hide it as 0.
+    reflection = pivot, math.copysign(norm, entry), inverse, inverse * (-1 / (norm + abs(entry)))
     start = column & -LANES
     if clean:
         _reflect_cleanly(out, sources, rows, column, reflection, stop)
@@ -119,7 +120,7 @@ def reflect(out: Grid, sources: Grid, rows: int, column: int, stop: int, clean: 
         _reflect_wide(out, sources, rows, column, reflection, stop)
     else:
         _reflect_strip(out, sources, rows, column, reflection, start, single())
-    return reflection[2]
+    return inverse
 
 
 @routine

@@ -33,8 +33,9 @@ class Record(NamedTuple):
 
 
 def size(steps: int, states: int, large_records: int, capacity: int) -> int:
-    """Room for ordinary records, and for some more that have ``capacity`` sources."""
-    return steps * (4 * states**2 + FOOTER) + large_records * 4 * capacity**2 + 2 * SLACK
+    """Room for a record at each step, of which some may have ``capacity`` sources."""
+    ordinary, large = 4 * states**2, 2 * capacity * (states + capacity)
+    return steps * (ordinary + FOOTER) + min(large_records, steps) * (large - ordinary) + 2 * SLACK
 
 
 @inlined
