@@ -212,8 +212,8 @@ def tables() -> Iterator[Table]:
         peers.PEERS,
         "Model construction is included; compilation is not. The lead is over the fastest peer. "
         "Gaps are a tenth of the steps, different in each series. Peers that loop in Python are "
-        f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up, as are the others beyond "
-        f"{LONG_STEPS:,} steps.",
+        f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up, as are the others "
+        f"beyond {LONG_STEPS:,} steps.",
     )
     yield speed_table(
         "Log likelihood alone: milliseconds",
