@@ -42,12 +42,12 @@ autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
 napoleon_numpy_docstring = False
-napoleon_use_ivar = True
+napoleon_use_ivar = python_use_unqualified_type_names = True
 toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {
-    "home_page_in_toc": False,
+    "show_navbar_depth": 0,
     "use_fullscreen_button": False,
     "navbar_persistent": [],
     "footer_content_items": [],

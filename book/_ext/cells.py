@@ -11,6 +11,7 @@ from sphinx.util import logging
 from sphinx.util.osutil import relative_uri
 from sphinx.util.typing import ExtensionMetadata
 
+from book._ext.mathml import with_minus_signs
 from book._ext.records import record_of
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ class EvalRole(EvalRoleAny):
 
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         shown, messages = super().run()
-        text = re.sub(r"(?<![\w)])-(?=\d)", "\N{MINUS SIGN}", "".join(n.astext() for n in shown))
+        text = with_minus_signs("".join(node.astext() for node in shown))
         env = self.document.settings.env
         record_of(env, env.docname).values.append((self.text, text))
         return [nodes.Text(text)], messages

@@ -27,19 +27,20 @@ def _columns(tex: str) -> list[str]:
     return [*columns, tex[start:]]
 
 
-def _sides(row: Row, alone: bool) -> tuple[str, str]:
+def _sides(row: Row, rows: list[Row]) -> tuple[str, str]:
     """The TeX on each side of the alignment point. Further columns follow on the right."""
     left, *others = _columns(row.tex)
     right = "".join(r"\qquad " * (index % 2) + column for index, column in enumerate(others))
-    if alone or not others:
+    if len(rows) == 1 or not others or (row is rows[0] and not left.strip()):
         return "", f"{left} {right}"
     if left.rstrip().endswith("="):
         return left.rstrip()[:-1], "{}=" + right
     return left.strip(), "{}" + right
 
 
-def row_node(document: nodes.document, row: Row, line: int, *, alone: bool) -> Box:
-    left, right = _sides(row, alone)
+def row_node(document: nodes.document, row: Row, rows: list[Row], line: int) -> Box:
+    """One of a display's ``rows``, which starts on ``line`` of the page."""
+    left, right = _sides(row, rows)
     notes = [reason_node(row.reason)] if row.reason else []
     notes += [equation_place(document, number, line) for number in row.tags]
     flow = span("flow", span("formula", raw(display_html(parse(right, display=True)))))
@@ -52,7 +53,7 @@ def row_node(document: nodes.document, row: Row, line: int, *, alone: bool) -> B
         math = parse(left, display=True)
         node["left_width"] = width(math)
         node.insert(0, span("left", raw(display_html(math))))
-    elif not alone and len(_columns(row.tex)) == 1:
+    elif len(rows) > 1 and len(_columns(row.tex)) == 1:
         node["classes"].append("whole")
     return node
 

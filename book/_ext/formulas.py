@@ -76,7 +76,7 @@ class SetFormulas(SphinxTransform):
                 self.warn(r"\tag takes PRML's numbers, such as 2.81 or C.7", line, source)
                 continue
             try:
-                shown.append(row_node(self.document, row, line, alone=len(rows) == 1))
+                shown.append(row_node(self.document, row, rows, line))
             except LatexError as error:
                 self.warn(f"bad TeX at character {error}", line, source)
         if len(shown) == len(rows):

@@ -40,3 +40,8 @@ def _draw_overline(accented: Element) -> None:
 def plain_text(markup: str) -> str:
     """The characters of some markup, for places where only text can go."""
     return unescape(re.sub(r"<[^>]*>", "", markup))
+
+
+def with_minus_signs(text: str) -> str:
+    """Text in which negative numbers have a minus sign and not a hyphen."""
+    return re.sub(r"(?<![\w)])-(?=\d)", "\N{MINUS SIGN}", text)

@@ -1,5 +1,6 @@
 """What the markup becomes, on a small book."""
 
+import re
 import sys
 
 import nbformat
@@ -32,7 +33,9 @@ def test_a_slip_is_folded_and_prints_its_counter_example(site):
     slip = site.page("algebra").find("details", id="square-without-cross-term")
     (verdict,) = check_file(site.root / "book" / "algebra.md").refuted
     assert not slip.has_attr("open")
-    assert verdict.message in slip.select_one(".refuted .remark").text
+    remark = slip.select_one(".refuted .remark")
+    assert re.findall(r"[\d.]+", remark.text) == re.findall(r"[\d.]+", verdict.message) != []
+    assert [symbol.text for symbol in remark("math")] == ["a", "b"]
 
 
 def test_an_exemption_shows_its_reason_as_text(site):
