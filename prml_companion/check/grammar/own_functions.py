@@ -5,7 +5,7 @@ never defined follows from those that were, by the sum and product rules.
 """
 
 from ..errors import CheckError, UndeclaredError
-from ..nodes import Node, node
+from ..nodes import Node, node, walk
 from ..scope import Function, other_weight
 from ..tokens import DOTS, Tokens, spelled, split
 from .arguments import bar_split
@@ -113,9 +113,31 @@ def _is_variable(parser: Parser, name: Name) -> bool:
     )
 
 
+def _with_index_shifted(parser: Parser, function: Function, arguments: list[Tokens]) -> Node | None:
+    """After ``f(z_n) := ...``, the call ``f(z_{n-1})`` is the whole definition at n - 1."""
+    try:
+        formal, actual = (parser.listed(list(parts)) for parts in (function.parameters, arguments))
+    except CheckError:
+        return None
+    pairs = tuple(zip(formal, actual, strict=False))
+    if formal == actual or any(
+        a.op != "member" or b.op != "member" or a.args[0] != b.args[0] for a, b in pairs
+    ):
+        return None
+    if len({part for own in formal for part in walk(own.args) if part.op == "symbol"}) > 1:
+        return None
+    for own, given in pairs:
+        letter = own.args[1][0]
+        if letter.op == "symbol" and parser.scope.domain_of(letter.args[0]) != "size":
+            return node("shifted", letter.args[0], given.args[1][0], pairs, function.body)
+    return None
+
+
 def _applied(
     parser: Parser, function: Function, arguments: list[Tokens], index: Tokens | None = None
 ) -> Node:
+    if index is None and (shifted := _with_index_shifted(parser, function, arguments)):
+        return shifted
     body, pairs = function.body, []
     if index is not None:
         body = node("indexed", function.index, *parser.index_nodes([index]), body)

@@ -94,6 +94,19 @@ def _indexed(context: Context, letter: str, index: Node, body: Node) -> Value:
     return context.under({letter: context(index)}, body, index=True)
 
 
+@rule("shifted")
+def _shifted(
+    context: Context, letter: str, index: Node, pairs: tuple[tuple[Node, Node], ...], body: Node
+) -> Value:
+    binding = {letter: context(index)}
+    for parameter, argument in pairs:
+        if member_key(context.bind(binding), *parameter.args) != member_key(
+            context, *argument.args
+        ):
+            raise CheckError("the indices of the arguments do not follow the definition's")
+    return context.under(binding, body, index=True)
+
+
 @rule("arbitrary")
 def _arbitrary(context: Context, name: str, codomain: Draw, *arguments: Node) -> Value:
     """A random smooth, bounded function into the declared set."""
