@@ -70,7 +70,9 @@ class PageParser(Parser):
         try:
             super().parse(inputstring, document)
         except MystMetadataParsingError as error:
-            logger.warning("%s", error, location=document.settings.env.docname)
+            advice = "Options are YAML: quote a value that holds ': '."
+            logger.warning("%s\n%s", error, advice, location=document.settings.env.docname)
+            super().parse("# Unreadable page", document)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

@@ -72,6 +72,13 @@ def test_each_fault_is_named_with_its_line(checkout):
     assert [pattern for pattern in expected if not re.search(pattern, output)] == [], output
 
 
+def test_unreadable_cell_options_are_named(checkout):
+    checkout.edit("figures.md", "# Figures", "# Figures\n\n```{code-cell}\n:alt: a: b\n\n1\n```")
+    status, output = checkout.make("html")
+    assert status != 0
+    assert "figures.md: WARNING: Code cell 1 at line 3 could not be read" in output
+
+
 def test_the_preview_judges_one_page_alone(checkout):
     line = checkout.edit("index.md", "It uses", r"$\nosuch$ uses")
     status, output = checkout.run(sys.executable, "-m", "book._ext.preview", "book/index.md")
