@@ -45,11 +45,7 @@ def _operand(parser: Parser, bound: tuple[str, ...] = ()) -> Node:
     """What an operator such as d/dx acts on: the rest of the term, up to an evaluation bar."""
     if parser.peek() == "-":
         raise CheckError("put what is differentiated in brackets")
-    return rest_of_term(
-        parser,
-        bound,
-        ends=lambda inner: inner.peek() in ("|", r"\rvert") and not inner.starts_factor(),
-    )
+    return rest_of_term(parser, bound)
 
 
 @prefix(r"\frac")

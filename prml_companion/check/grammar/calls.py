@@ -12,6 +12,7 @@ from .arguments import bar_split
 from .names import Name, as_name, read_scripts
 from .own_functions import own_call
 from .parser import BIG_OPERATORS, BRACKETS, CALLS, Parser, product
+from .series import PERMUTATION
 
 _SPECIAL = {
     r"\Gamma": "gamma",
@@ -46,6 +47,17 @@ def _own_function(parser: Parser, name: Name) -> Node | None:
         return None
     start = parser.at
     arguments = parser.group()
+    if PERMUTATION + name.key in parser.bound:
+        return node("entry", node("symbol", name.key), (parser.parse(arguments),))
+    plain = parser.scope.functions.get(name._replace(sup=None).key, ())
+    if (
+        spelled(name.sup or ()) == "-1"
+        and len(plain) == 1
+        and len(plain[0].parameters) == 1
+        and not name.letter.bold
+    ):
+        variable = parser.binder(plain[0].parameters[0])[0]
+        return node("inverse function", variable, plain[0].body, parser.parse(arguments))
     for reading in name.readings():
         derivatives = name._replace(primes=name.primes - reading.primes)
         stand_in = [Token("letter", _ARGUMENT.args[0])]

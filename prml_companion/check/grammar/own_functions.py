@@ -9,7 +9,7 @@ from ..nodes import Node, node, walk
 from ..scope import Function, other_weight
 from ..tokens import DOTS, Tokens, spelled, split
 from .arguments import bar_split
-from .names import Name, as_name
+from .names import Name, as_name, index_slots
 from .parser import Parser, product
 
 DENSITY_HEADS = ("p", "P", "Pr", r"\mathbb{P}")
@@ -26,6 +26,10 @@ def own_call(parser: Parser, name: Name, arguments: Tokens) -> Node | None:
             functions, index = scope.functions[stem], slots[0]
     if not functions and not parser.known(name.key):
         functions = scope.functions.get(other_weight(name.key), ())
+    whole = name._replace(sub=None).in_other_weight()
+    if not functions and name.sub and whole.letter.bold and whole.key in scope.functions:
+        array = own_call(parser, whole, arguments)
+        return node("entry", array, parser.index_nodes(index_slots(name.sub)))
     by_name = name.key in DENSITY_HEADS or len(functions) > 1
     scored = [
         (score, order, function)
@@ -81,6 +85,13 @@ def _fit(
             return None
         if spelled(argument) == spelled(parameter):
             score += 2
+        elif parameter[0].text.startswith("#") or (
+            spelled(argument) in parser.indices
+            and parser.scope.domain_of(spelled(parameter)) == "integer"
+        ):
+            score += (
+                1  # any argument suits an arbitrary function, and any index a discrete variable
+            )
         elif name and formal and _core(name) == _core(formal):
             is_member = not parser.known(name.key) and any(
                 stem in parser.scope.families or other_weight(stem) in parser.scope.families
@@ -200,7 +211,7 @@ def _derived(
         tree = product([factor.body for factor in chosen])
         for variable, tokens in covered.items():
             if variable not in wanted:
-                tree = node("integral", parser.parse(tokens), None, tree)
+                tree = node("integral", _variable(parser, tokens), None, tree)
         return tree
 
     # A condition that is no variable or parameter of any density would be silently ignored.
@@ -208,9 +219,20 @@ def _derived(
     if not mentioned.issuperset(own_names + given_names):
         raise missing
     joint, evidence = marginal(own_names + given_names), marginal(given_names)
-    own_variables = parser.listed([split(part, ("=",))[0] for part in own]) if evidence else ()
+    own_variables = tuple(_variable(parser, split(part, ("=",))[0]) for part in own if evidence)
     tree = node("posterior", joint, evidence, own_variables) if evidence else joint
     return node("with", tree, tuple((parser.parse(x), parser.parse(a)) for x, a in values))
+
+
+def _variable(parser: Parser, tokens: Tokens) -> Node:
+    """A variable of a density. An undeclared label such as the class C_k stands for its index."""
+    try:
+        return parser.parse(tokens)
+    except UndeclaredError:
+        name = as_name(tokens)
+        if not name or not name.sub or parser.scope.domain_of(spelled(name.sub)) != "integer":
+            raise
+        return parser.parse(name.sub)
 
 
 def _closes_cycle(candidate: Function, chosen: list[Function]) -> bool:

@@ -344,6 +344,8 @@ class Parser:
         if tree := self.built_in(name):
             return self.scripted(tree, name._replace(sub=None))
         if functions := self.scope.functions.get(name._replace(sup=None).key):
+            if functions[-1].body.op == "arbitrary":
+                raise CheckError(f"{display_name(name.base)} needs its argument")
             return self.scripted(functions[-1].body, name._replace(sub=None))  # g for g(x)
         if name.base.lstrip("*").startswith(r"\bar{"):
             plain = name._replace(letter=name.letter._replace(text=name.letter.text[5:-1]))
@@ -378,6 +380,8 @@ class Parser:
             return node("symbol", name.key)
         scripts = (*(name.sub or ()), *(name.sup or ()))
         indexed = any(token.text in self.indices for token in scripts if token.kind == "letter")
+        if isinstance(self.scope.symbols.get(name.key), Node):
+            indexed |= any(self.scope.domain_of(token.text) == "integer" for token in scripts)
         if name.key not in self.scope.symbols or (indexed and self.member(name)):
             return None
         return node("symbol", name.key)
@@ -463,6 +467,9 @@ def rest_of_term(
 ) -> Node:
     inner = parser.on(parser.tokens, bound, index)
     inner.at, inner.closers = parser.at, parser.closers
-    body = inner.term(ends)
+    # An evaluation bar applies to the operator as well as to its operand.
+    body = inner.term(
+        lambda at: (at.peek() in ("|", r"\rvert") and not at.starts_factor()) or ends(at)
+    )
     parser.tokens, parser.at = inner.tokens, inner.at
     return body

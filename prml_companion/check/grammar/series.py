@@ -9,6 +9,8 @@ from .names import as_name, read_scripts
 from .parser import BIG_OPERATORS, Parser, prefix, rest_of_term
 from .sets import read_set
 
+PERMUTATION = "permutation "  # marks a bound letter that is applied to indices
+
 
 def _product_body(parser: Parser, keys: tuple[str, ...], index: bool) -> Node:
     """A later factor without the index may belong to the product or stand outside it."""
@@ -64,7 +66,7 @@ def _series(parser: Parser, token: Token) -> Node:
         _series_head(parser, variable, relations, sides, scripts.sup) for variable in variables
     ]
     keys = tuple(key for _, own, _ in heads for key in own)
-    index = all(not key.startswith("*") for key in keys)
+    index = not any(key.startswith(("*", PERMUTATION)) for key in keys)
     conditions = tuple(c for part in extra for c in parser.on((), keys, index).conditions(part))
     body = (
         rest_of_term(parser, keys, index)
@@ -93,7 +95,10 @@ def _series_head(
         raise CheckError(f"cannot read the index {spelled(variable)}")
     if relations == [r"\in"]:
         draw = read_set(sides[1], parser.parse, parser.parse)
-        return "over set", (name.key,), (node("symbol", name.key), draw)
+        keys = (
+            (name.key, PERMUTATION + name.key) if draw.domain.op == "permutation" else (name.key,)
+        )
+        return "over set", keys, (node("symbol", name.key), draw)
     if relations == ["="]:
         if upper is None:
             raise CheckError("a sum or product that has a lower limit needs an upper one")

@@ -57,6 +57,8 @@ def read_set(tokens: Tokens, value: Reader, size: Reader) -> Draw:
         return (
             Draw(node("integer", shape), ((">", number(0)),)) if shape else Draw(node("size", ()))
         )
+    if letter in (r"\mathbb{S}", r"\mathcal{S}") and scripts.sub and not shape and not positive:
+        return Draw(node("permutation", (size(scripts.sub),)))
     if letter in _SQUARE and shape:
         return Draw(node("definite" if positive else _SQUARE[letter], (shape[0], shape[0])))
     if letter == r"\Delta" and shape and shape[0].op == "symbol":

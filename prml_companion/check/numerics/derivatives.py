@@ -1,5 +1,7 @@
 """Rules for derivatives and limits."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from ..errors import CheckError, DomainError, InaccurateError, NeedsFloats
@@ -36,6 +38,7 @@ def _derivative(context: Context, body: Node, variable: Node) -> Value:
             break
     else:
         if not context.depth:
+            context(body)  # which says so if the point is outside its domain
             raise InaccurateError("the derivative could not be computed accurately")
     # The entries of the variable run along the first axis.
     if slopes.shape == (1, 1) and slopes.form in (SCALAR, ZERO):
@@ -110,9 +113,11 @@ def _limit(context: Context, variable: Node, target: Node, side: int, body: Node
                 for key, value in fine.drawn.items():
                     world.drawn.setdefault(key, value if world.precise else _as_floats(value))
         absorbed = world.absorbed
-        values = [near(context, 2.0**-power, sign) for power in range(3, 10)]
+        values = [near(context, 2.0**-power, sign) for power in range(1, 10)]
         world.absorbed = absorbed
-        return extrapolate(values, "the limit")
+        with suppress(InaccurateError):
+            return extrapolate(values[2:], "the limit")
+        return extrapolate(values[:-2], "the limit")  # further out there is less cancellation
 
     if infinite or side:
         return from_side(side)

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits
-from ..errors import LimitError, RejectedError
+from ..errors import BadDrawError, LimitError, RejectedError
 from .values import EPS, MATRIX, SCALAR, Array, Value, exact
 
 _STRATA = 4
 
 
 class Domain(NamedTuple):
-    """A set. Its ``kind`` is real, complex, integer, size, listed, counts, simplex, symmetric,
-    definite or orthogonal; ``low`` and ``high`` bound each entry, or give the total of counts."""
+    """A set. Its ``kind`` is real, complex, integer, size, listed, counts, permutation, simplex,
+    symmetric, definite or orthogonal. ``low`` and ``high`` bound each entry, or the total count."""
 
     kind: str
     shape: tuple[int, ...] = (1, 1)
@@ -29,7 +29,7 @@ class Domain(NamedTuple):
 
     @property
     def discrete(self) -> bool:
-        return self.kind in ("integer", "size", "listed", "counts")
+        return self.kind in ("integer", "size", "listed", "counts", "permutation")
 
 
 class Style(NamedTuple):
@@ -49,6 +49,13 @@ def generator(*labels: object) -> np.random.Generator:
 def elements(domain: Domain) -> Iterator[Array]:
     """Every element of a finite set."""
     count = math.prod(domain.shape)
+    if domain.kind == "permutation":
+        if math.factorial(count) > limits.TERMS:
+            raise BadDrawError(f"a sum may have at most {limits.TERMS} terms")
+        yield from (
+            np.array(order)[:, None] for order in itertools.permutations(np.arange(count) + 1.0)
+        )
+        return
     options: range | tuple[float, ...] = domain.members
     if domain.kind != "listed":
         low = 0 if domain.kind == "counts" else domain.low
@@ -107,6 +114,8 @@ def _rotation(like: Array, rng: np.random.Generator) -> Array:
 def _discrete(domain: Domain, u: Array, rng: np.random.Generator) -> Array:
     if domain.kind == "listed":
         return np.asarray(np.take(domain.members, (u * len(domain.members)).astype(int)))
+    if domain.kind == "permutation":
+        return np.argsort(u, axis=0) + 1
     if domain.kind == "counts":
         return rng.multinomial(int(domain.high), np.full(len(u), 1 / len(u)))[:, None]
     low = domain.low if domain.low > -math.inf else min(domain.high, 4) - 8

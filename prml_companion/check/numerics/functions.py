@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 from importlib import import_module
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -231,6 +232,14 @@ def norm(value: Value) -> Value:
     return power(total(entrywise_product(size, size, MATRIX)), value.constant(0.5))
 
 
+def _sign(value: Value) -> Value:
+    """Of a number, or of a permutation given as a column."""
+    order = value.data.ravel().tolist()
+    if value.form != COLUMN or sorted(order) != list(range(1, len(order) + 1)):
+        return apply("sgn", value)
+    return value.constant((-1) ** sum(a > b for a, b in combinations(order, 2)))
+
+
 def _vector(value: Value) -> Value:
     if value.form == MATRIX:
         raise CheckError("of matrix norms only the Frobenius norm is known")
@@ -281,6 +290,7 @@ def _hadamard(left: Value, right: Value) -> Value:
 FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     **{name: (1, partial(apply, name)) for name in _SCALAR},
     "normalcdf": (1, lambda x: apply("erfc", -x / power(x.constant(2), x.constant(0.5))) * 0.5),
+    "sgn": (1, _sign),
     "cot": (1, lambda x: inverse(apply("tan", x))),
     "sec": (1, lambda x: inverse(apply("cos", x))),
     "csc": (1, lambda x: inverse(apply("sin", x))),

@@ -25,7 +25,7 @@ def largest(array: Array) -> Array:
     return np.asarray(array.max(axis=(-1, -2), keepdims=True))
 
 
-def _mapped(t: Array, low: Array, high: Array) -> tuple[Array, Array]:
+def mapped(t: Array, low: Array, high: Array) -> tuple[Array, Array]:
     """Points and weights of the double-exponential map from the line onto the interval."""
     u, slope = np.pi / 2 * np.sinh(t), np.pi / 2 * np.cosh(t)
     if np.isinf(low).all() and np.isinf(high).all():
@@ -47,7 +47,7 @@ def over_interval(
     """The trapezoid rule after a double-exponential map; bisection if there are kinks."""
 
     def terms(t: Array) -> Value:
-        points, weights = _mapped(on_new_axis(t[:, None, None], context.depth), low, high)
+        points, weights = mapped(on_new_axis(t[:, None, None], context.depth), low, high)
         value = integrand(context.batch(len(t), dimensions), rounded(points, 0 * points, SCALAR))
         value = along_new_axis(value, len(t), context.depth)
         return Value(value.data * weights, value.error * abs(weights), value.form)

@@ -7,6 +7,7 @@ from . import (  # noqa: F401
     integrals,
     matrices,
     parts,
+    roots,
     series,
     symbols,
     tables,

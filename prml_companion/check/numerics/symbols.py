@@ -124,9 +124,11 @@ def _drawn(context: Context, key: Key) -> Value:
 
 
 def _require_conditions(context: Context, name: str) -> None:
-    """Reject the draw if it breaks a condition on this symbol or stem."""
+    """Reject the draw if it breaks a condition on this name, or on a size that it needed."""
     world = context.world
-    for condition in world.scope.conditions[name]:
+    world.unverified += world.scope.conditions.get(name, ())
+    while world.unverified and not world.drawing:
+        condition = world.unverified.pop()
         if ("met", condition) not in world.memo:
             world.memo["met", condition] = True
             paused = world.reads, world.defining
@@ -138,6 +140,7 @@ def _require_conditions(context: Context, name: str) -> None:
             finally:
                 world.reads, world.defining = paused
         if not world.memo["met", condition]:
+            world.unverified.append(condition)  # so that every later read is rejected too
             raise RejectedError(f"no draw meets the conditions stated on {display_name(name)}")
 
 
@@ -201,7 +204,7 @@ def symbol(context: Context, key: str) -> Value:
     if meaning is None:
         raise UndeclaredError(display_name(key))
     value = _drawn(context, key) if isinstance(meaning, Draw) else defined(context, key, meaning)
-    if key in context.world.scope.conditions and not context.world.drawing:
+    if context.world.scope.conditions:
         _require_conditions(context, key)
     return value
 
@@ -262,7 +265,8 @@ def member_key(context: Context, stem: str, indices: tuple[Node, ...]) -> Key:
     family = scope.families[stem]
     for key, slots in reversed(scope.special_members.get(stem, {}).items()):
         numeric = all(token.kind == "number" for slot in slots for token in slot)
-        if key in scope.symbols and (numeric or family.extent is None):
+        general = scope.symbols.get(key) is family.meaning and isinstance(family.meaning, Node)
+        if key in scope.symbols and not general and (numeric or family.extent is None):
             try:
                 own = [as_integer(context.root(parse(slot, scope)), "an index") for slot in slots]
             except CheckError:
@@ -278,9 +282,9 @@ def member_key(context: Context, stem: str, indices: tuple[Node, ...]) -> Key:
 def _member(context: Context, stem: str, indices: tuple[Node, ...]) -> Value:
     family = context.world.scope.families[stem]
     key = member_key(context, stem, indices)
-    if stem in context.world.scope.conditions and not context.world.drawing:
+    if context.world.scope.conditions:
         _require_conditions(context, stem)
-    if isinstance(key, str) and context.world.scope.symbols[key] is not family.meaning:
+    if isinstance(key, str):
         return symbol(context, key)
     if isinstance(family.meaning, Draw) or key in context.bindings:
         return read(context, key)

@@ -51,13 +51,14 @@ class World:
     reads: set[Key] = field(default_factory=set)
     defining: list[Key] = field(default_factory=list)
     drawing: int = 0  # symbols whose sizes and bounds are being evaluated
+    unverified: list[tuple[Node, str, Node]] = field(default_factory=list)  # conditions
     work: int = 0
     piecewise: bool = False  # met something that needs more draws
     absorbed: bool = False  # met a sum in which one term hides another
 
     def twin(self, **changes: Any) -> "World":
         """The same draw, evaluated afresh."""
-        return replace(self, drawn={}, memo={}, reads=set(), defining=[], **changes)
+        return replace(self, drawn={}, memo={}, reads=set(), defining=[], unverified=[], **changes)
 
     def number(self, value: Value) -> Value:
         return value.promoted() if self.precise and not value.precise else value
