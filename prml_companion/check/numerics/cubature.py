@@ -158,11 +158,14 @@ def _frame(context: Context, integrand: Integrand, size: int) -> tuple[Array, Ar
         spectrum, basis = np.linalg.eigh(precision)
         if not context.depth and size > 1 and not fitted and spectrum[0] < -0.05:
             _refuse_explosion(context, integrand, centre, factor @ basis[..., :1], size)
-        usable &= spectrum[..., 0] > 1e-4
+        usable &= spectrum[..., 0] > (1e-13 if context.depth else 1e-4)
         if not usable.any():
             break
         keep = usable[..., None, None]
-        root = np.where(keep, basis / np.sqrt(abs(spectrum))[..., None, :], np.eye(size))
+        # Within a batch, an integrand that underflowed is narrower, and a flat one is wider.
+        flat = (height > 0).all(axis=0) & (abs(spectrum).max(axis=-1) <= 1e-13)
+        retry = np.where(flat, 1e6, np.where((height > 0).all(axis=0), 1, 1 / 8))[..., None, None]
+        root = np.where(keep, basis / np.sqrt(abs(spectrum))[..., None, :], retry * np.eye(size))
         shift = np.where(keep, root @ root.swapaxes(-1, -2) @ coefficients[..., :size, None], 0)
         if fitted and spectrum[usable].max() < 0.7:
             return *cautious, False  # the scale keeps growing, so the tails are heavy

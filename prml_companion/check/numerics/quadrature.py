@@ -82,7 +82,7 @@ def over_interval(
         step /= 2
         t = np.arange(start, end + step / 2, step)
     result = sums[-1]
-    if not context.depth and (doubt > 10 * GOAL * mass + 4 * noise).any():
+    if not context.depth and (doubt > ACCEPTABLE * mass + 4 * noise).any():
         result, doubt = _bisected(terms, t)
         doubt = doubt + 1e-2 * GOAL * mass
     return judged(context, result, doubt + tail, noise, mass, first.form)
