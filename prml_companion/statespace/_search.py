@@ -83,7 +83,7 @@ def rounding(model: StateSpaceModel, y: FloatArray) -> float:
 def good_bend(model: StateSpaceModel, y: FloatArray, log_likelihood: float) -> float:
     """A second difference of the log likelihood that is small, yet well above its rounding."""
     scale = max(100, y.size, abs(log_likelihood) / 100)
-    return max(_RELATIVE_STEP**2 * scale, min(300 * rounding(model, y), 0.1))
+    return max(_RELATIVE_STEP**2 * scale, min(5e3 * rounding(model, y), 0.1))
 
 
 def first_steps(point: FloatArray) -> FloatArray:
