@@ -52,6 +52,8 @@ def define(left: Tokens, right: Tokens, scope: Scope, explicit: bool) -> bool:
 
 def _is_new(tokens: Tokens, scope: Scope) -> bool:
     name, call = as_name(tokens), as_call(tokens[tokens[0].text in ("ln", "log") :])
+    if not (name or call or tokens[0].text == r"\frac" or spelled(tokens).count(r"\matrix") == 1):
+        return False
     try:
         parse(tokens, scope)
     except UndeclaredError as error:

@@ -297,6 +297,10 @@ def as_real(value: Value, what: str) -> float:
 
 
 def as_integer(value: Value, what: str) -> int:
+    if value.data.shape == (1, 1) and value.data.dtype.kind == "f" and value.form != IDENTITY:
+        plain = value.data.item()
+        if plain.is_integer():
+            return int(plain)
     number = as_real(value, what)
     if not np.isfinite(number):
         raise LimitError(f"{what} is too large")
