@@ -1,4 +1,4 @@
-"""How the kernels that run the cells are started."""
+"""How the cells are run: the kernels, and the sharing of pages between cores."""
 
 import os
 import tempfile
@@ -8,6 +8,8 @@ from typing import Any
 from jupyter_client.manager import KernelManager
 from myst_nb.core.execute import inline
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.util.parallel import make_chunks
 from sphinx.util.typing import ExtensionMetadata
 
 
@@ -26,6 +28,14 @@ class _Client(inline.ModifiedNotebookClient):
         return manager
 
 
+def _share_out(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
+    """Sphinx cuts the list into a few runs, so deal the long pages evenly among them."""
+    runs = len(make_chunks(pages, max(app.parallel, 1)))
+    by_length = sorted(pages, key=lambda page: env.doc2path(page).stat().st_size)
+    pages[:] = [page for run in range(runs) for page in by_length[run::runs]]
+
+
 def setup(app: Sphinx) -> ExtensionMetadata:
     inline.ModifiedNotebookClient = _Client  # type: ignore[misc]  # myst-nb has no setting for it
+    app.connect("env-before-read-docs", _share_out)
     return {"parallel_read_safe": True}

@@ -42,6 +42,13 @@ function makeScrollersFocusable() {
   overflowing.forEach((box) => (box.tabIndex = 0));
 }
 
+// The theme leaves the sidebar's toggles without a name.
+function nameToggle(toggle) {
+  const entry = toggle.closest("li").querySelector("a, .caption");
+  toggle.setAttribute("aria-label", `Pages under ${entry.textContent.trim()}`);
+}
+
+document.querySelectorAll(".bd-links summary:not(:has(.caption))").forEach(nameToggle);
 document.querySelectorAll(".display").forEach(addCopyButton);
 revealTarget();
 addEventListener("hashchange", revealTarget);
