@@ -15,6 +15,12 @@ from ._validation import FloatArray, Seed, Size
 Values: TypeAlias = float | FloatArray
 
 
+def quiet_exp(logs: Values) -> Values:
+    """The exponential, which may round to 0 or infinity without a warning."""
+    with np.errstate(over="ignore", under="ignore"):
+        return np.exp(logs)
+
+
 class Convergence(Frozen):
     """How an iterative fit ended.
 
@@ -118,9 +124,7 @@ class Distribution(Frozen, ABC):
 
     def pdf(self, x: Any) -> Values:
         """The density, or probability, at ``x``, whose leading axes are points."""
-        log_density = self.logpdf(x)
-        with np.errstate(over="ignore", under="ignore"):
-            return np.exp(log_density)
+        return quiet_exp(self.logpdf(x))
 
     def sample(self, size: Size = None, rng: Seed = None) -> Any:
         """Independent draws.

@@ -19,6 +19,10 @@ LOG_2PI = math.log(2 * math.pi)
 # Up to this shape, the textbook form of a log density loses no more than two digits.
 MODERATE_SHAPE = 32
 
+# After a Newton step this small, the error that remains is below rounding.
+NEWTON_TOLERANCE = 1e-8
+NEWTON_STEPS = 200
+
 Real = TypeVar("Real", float, FloatArray)
 
 # From here on, the asymptotic series below are exact to rounding.
@@ -136,6 +140,18 @@ def gamma_entropy(shape: float) -> float:
     """a + ln Gamma(a) + (1 - a) psi(a): the entropy of a gamma distribution of unit rate."""
     gaussian_part = 0.5 * (LOG_2PI + math.log(shape))
     return gaussian_part + stirling_remainder(shape) + (shape - 1) * log_minus_digamma(shape)
+
+
+def student_log_peak(dof: float, dim: int) -> float:
+    """The log density of Student's t at its mode, for unit precision."""
+    return log_gamma_ratio_excess(dof / 2, dim / 2) - 0.5 * dim * LOG_2PI
+
+
+def student_entropy_gap(dof: float, dim: int) -> float:
+    """How far the log density of Student's t lies below its peak, on average."""
+    if dof == math.inf:
+        return dim / 2
+    return (dof + dim) / 2 * digamma_difference(dof / 2, dim / 2)
 
 
 def _deviance_series(count: Real | float, excess: Real, contrast: Real, reach: float) -> Real:

@@ -203,6 +203,12 @@ def scalar_data(name: str, data: ArrayLike, minimum: int = 1) -> FloatArray:
     return array
 
 
+def unscanned_data(name: str, data: ArrayLike, minimum: int) -> FloatArray:
+    """``scalar_data`` without the pass over the entries, for a caller that will notice a NaN."""
+    array = float_array(name, data)
+    return array if array.ndim == 1 and len(array) >= minimum else scalar_data(name, array, minimum)
+
+
 def vector_data(name: str, data: ArrayLike, dim: int | None = None, minimum: int = 1) -> FloatArray:
     """Finite observations ``(N, dim)`` with N >= ``minimum``.
 
@@ -231,6 +237,20 @@ def require_size(name: str, size: int, minimum: int) -> None:
         if not size:
             raise ValueError(f"{name} must not be empty")
         raise ValueError(f"{name} must hold at least {minimum} points, got {size}")
+
+
+def require_spread(name: str, array: FloatArray) -> None:
+    """Refuse observations, along the first axis, that are all the same."""
+    if (array == array[0]).all():
+        raise ValueError(f"{name} must not all be equal: the likelihood has no maximum")
+
+
+def require_more_points_than(dim: int, size: int) -> None:
+    """Refuse data too few to span every dimension."""
+    if size <= dim:
+        raise ValueError(
+            f"data must hold at least {dim + 1} points to fit {dim} dimension(s), got {size}"
+        )
 
 
 def vector_points(name: str, value: ArrayLike, dim: int) -> FloatArray:

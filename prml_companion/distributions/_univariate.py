@@ -2,29 +2,23 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _validation as validate
-from .._distribution import Distribution, Values
+from .._blocks import map_points
+from .._cumulative import Cumulative
+from .._distribution import Values
 from .._validation import FloatArray
-from ._blocks import map_blocks
-from ._counts import nearest_counts
-from ._quantiles import least_reaching
+from ._numerics.counts import nearest_counts
+from ._numerics.quantiles import least_integers
 
 _NUMBERS = (float, int, np.integer)
 
 
-def _elementwise(function: Callable[[FloatArray], FloatArray], x: FloatArray) -> Values:
-    with np.errstate(all="ignore"):
-        result = map_blocks(function, x.reshape(-1))
-    return result.reshape(x.shape) if x.ndim else float(result[0])
-
-
-class Univariate(Distribution):
+class Univariate(Cumulative):
     """A distribution over one number, whose methods act on each entry of an array.
 
     A family writes its formulas for vectors and may let them overflow: warnings are off.
@@ -46,24 +40,7 @@ class Univariate(Distribution):
                 value = float(self._logpdf(point))
             if math.isfinite(value):
                 return value
-        return _elementwise(self._logpdf_anywhere, validate.float_array("x", x))
-
-    def cdf(self, x: ArrayLike) -> Values:
-        """The probability of a value at most ``x``, for each entry of ``x``."""
-        return _elementwise(self._cdf, validate.float_array("x", x))
-
-    def ppf(self, q: ArrayLike) -> Values:
-        """The quantile: the least value whose ``cdf`` reaches ``q``, for each entry of ``q``."""
-        levels = validate.float_array("q", q)
-        refused = ~((levels >= 0) & (levels <= 1))
-        if refused.any():
-            raise ValueError(f"q must lie in [0, 1], got {levels[refused][0]}")
-        return _elementwise(self._ppf, levels)
-
-    def interval(self, mass: float = 0.95) -> tuple[float, float]:
-        """The ends of the central interval that holds ``mass``, with equal tails outside it."""
-        tail = 0.5 * (1 - validate.probability("mass", mass))
-        return float(self.ppf(tail)), float(self.ppf(1 - tail))
+        return map_points(self._logpdf_anywhere, validate.float_array("x", x))
 
     def _logpdf_anywhere(self, x: FloatArray) -> FloatArray:
         values = self._logpdf(x)
@@ -81,12 +58,6 @@ class Univariate(Distribution):
     def _logpdf_at_extremes(self, x: FloatArray) -> Values:
         """The log density where the usual formula is not finite."""
         return -math.inf
-
-    @abstractmethod
-    def _cdf(self, x: FloatArray) -> FloatArray: ...
-
-    @abstractmethod
-    def _ppf(self, q: FloatArray) -> FloatArray: ...
 
 
 class Successes(Univariate):
@@ -118,7 +89,7 @@ class Successes(Univariate):
         if most - least < len(q):
             counts = least + np.searchsorted(self._cdf(np.arange(least, most, dtype=float)), q)
         else:
-            counts = least_reaching(lambda k: self._cdf(k.astype(float)), q, least, most)
+            counts = least_integers(lambda k: self._cdf(k.astype(float)) >= q, len(q), least, most)
         return np.where(q == 1, float(most), counts)
 
     @property

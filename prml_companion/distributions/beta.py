@@ -9,23 +9,17 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .. import _validation as validate
+from .._blocks import block_mean
 from .._distribution import ExponentialForm
 from .._special import MODERATE_SHAPE, deviances, log_beta, log_gamma_peak
 from .._validation import FloatArray
-from ._blocks import block_mean
-from ._counts import require_counts, trial_count
-from ._divergence import dirichlet_divergence
-from ._estimation import (
-    TIGHT,
-    dirichlet_shapes,
-    mean_log,
-    require_spread,
-    tight_log_gap,
-    unscanned_data,
-)
+from ._fitting.log_gaps import TIGHT, mean_log, tight_log_gap
+from ._fitting.shape_equations import dirichlet_shapes
 from ._forms import constant_log_h, statistics
-from ._quantiles import verified
-from ._rounding import quotient
+from ._numerics.counts import require_counts, trial_count
+from ._numerics.gamma_kl import dirichlet_divergence
+from ._numerics.quantiles import verified
+from ._numerics.rounding import quotient
 from ._shapes import shape_parameter
 from ._univariate import Univariate
 from .beta_binomial import BetaBinomial
@@ -61,7 +55,7 @@ class Beta(Univariate):
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
         """Maximum likelihood from two or more numbers ``(N,)`` strictly between 0 and 1."""
-        x = unscanned_data(data, minimum=2)
+        x = validate.unscanned_data("data", data, minimum=2)
         with np.errstate(all="ignore"):
             mean_logs = mean_log(x), block_mean(_log_complement, x)
         if not math.isfinite(sum(mean_logs)):
@@ -168,7 +162,7 @@ def _fitted_shapes(x: FloatArray, log_level: float, complement_level: float) -> 
     mean = float(np.add.reduce(x)) / len(x)
     gaps = [math.log(mean) - log_level, math.log1p(-mean) - complement_level]
     if gaps[0] < -TIGHT * log_level:
-        require_spread(x)
+        validate.require_spread("data", x)
         gaps = [tight_log_gap(x, mean), tight_log_gap(x, mean, complement=True)]
     return dirichlet_shapes([mean, 1 - mean], gaps)
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from .._validation import FloatArray
-from ._counts import trial_count
+from ._numerics.counts import trial_count
 from ._shapes import shape_parameter
 from ._univariate import Successes
 from .dirichlet_multinomial import DirichletMultinomial

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .. import _validation as validate
+from .._blocks import blocks
 from .._distribution import ExponentialForm, Values
 from .._special import LOG_2PI
 from .._validation import FloatArray
-from ._blocks import blocks
-from ._counts import count_deviance, factorial_excess, require_counts, trial_count
 from ._forms import statistics
+from ._numerics.counts import count_deviance, factorial_excess, require_counts, trial_count
 from ._univariate import Successes
 
 # Above this variance, an expansion in 1 / variance gives entropies to rounding.

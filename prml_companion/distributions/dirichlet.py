@@ -1,17 +1,18 @@
 """The Dirichlet distribution, and inference for a multinomial's probabilities."""
 
 import math
+import sys
 from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from .. import _validation as validate
+from .._blocks import FEW, blocks, map_points
 from .._distribution import Distribution, ExponentialForm, Values
 from .._special import (
-    MODERATE_SHAPE,
     deviance,
     deviances,
     gamma_entropy,
@@ -19,12 +20,12 @@ from .._special import (
     log_gamma_peaks,
 )
 from .._validation import ROUNDING_SLACK, FloatArray
-from ._blocks import FEW, blocks, map_blocks
-from ._counts import count_rows, log_probability_of_split, trial_count
-from ._divergence import dirichlet_divergence
-from ._estimation import TIGHT, dirichlet_shapes, require_spread, tight_log_gap
+from ._fitting.log_gaps import TIGHT, tight_log_gap
+from ._fitting.shape_equations import dirichlet_shapes
 from ._forms import constant_log_h
-from ._rounding import quotient
+from ._numerics.counts import count_rows, log_probability_of_split, trial_count
+from ._numerics.gamma_kl import dirichlet_divergence
+from ._numerics.rounding import quotient
 from ._shapes import concentrations
 from .dirichlet_multinomial import DirichletMultinomial
 from .multinomial import category_covariance, category_variances
@@ -77,7 +78,7 @@ class Dirichlet(Distribution):
         means = sums / size
         gaps = np.log(means) - log_sums / size
         if means @ gaps < TIGHT:
-            require_spread(rows)
+            validate.require_spread("data", rows)
             tight = np.array([tight_log_gap(x, m) for x, m in zip(rows.T, means, strict=True)])
             gaps = np.where(gaps < 1, tight, gaps)
         return cls(dirichlet_shapes((means / means.sum()).tolist(), gaps.tolist()))
@@ -115,9 +116,7 @@ class Dirichlet(Distribution):
             point = points.tolist()
             if abs(sum(point) - 1) <= ROUNDING_SLACK and min(point) > 1e-150:
                 return self._logpdf_inside(point)
-        with np.errstate(all="ignore"):
-            result = map_blocks(self._logpdf_of_rows, points.reshape(-1, size))
-        return result.reshape(points.shape[:-1]) if points.ndim > 1 else float(result[0])
+        return map_points(self._logpdf_of_rows, points, point_axes=1)
 
     def entropy(self) -> float:
         """The differential entropy in nats."""
@@ -172,14 +171,6 @@ class Dirichlet(Distribution):
         return math.fsum(self.alpha.tolist())
 
     @cached_property
-    def _moderate(self) -> bool:
-        return bool(self.alpha.max() <= MODERATE_SHAPE)
-
-    @cached_property
-    def _log_normalizer(self) -> float:
-        return math.lgamma(self._total) - float(special.gammaln(self.alpha).sum())
-
-    @cached_property
     def _components(self) -> FloatArray:
         """Rows of alpha, the mean, the mean's rounding error, and the constants of the terms."""
         constants = log_gamma_peaks(self.alpha) - log_gamma_peak(self._total) / self.alpha.size
@@ -189,46 +180,45 @@ class Dirichlet(Distribution):
     def _listed_components(self) -> Any:
         return self._components.T.tolist()
 
+    @cached_property
+    def _log_density_at_mean(self) -> float:
+        _, mean, _, constants = self._components
+        with np.errstate(divide="ignore"):
+            return float((constants - np.log(mean)).sum())
+
     def _logpdf_inside(self, point: list[float]) -> float:
-        if self._moderate:
-            pairs = zip(self.alpha.tolist(), point, strict=True)
-            return self._log_normalizer + sum([(a - 1) * math.log(x) for a, x in pairs], 0.0)
         total, value = self._total, 0.0
         for x, (a, mean, error, constant) in zip(point, self._listed_components, strict=True):
             value += constant - math.log(x) - deviance(a, total * x, total * ((mean - x) + error))
         return value
 
     def _logpdf_of_rows(self, rows: FloatArray) -> FloatArray:
-        x = np.ascontiguousarray(rows.T)
-        if self._moderate:
-            values: FloatArray = (self.alpha - 1) @ np.log(x) + self._log_normalizer
-        elif self._total <= _LARGE_TOTAL:
-            values = self._logpdf_near_mean(x)
+        if self._total <= _LARGE_TOTAL:
+            values = self._logpdf_from_mean(rows.T)
         else:
-            values = self._centred_terms(x).sum(axis=0)
-        summed = np.abs(np.ones(len(x)) @ x - 1) <= ROUNDING_SLACK
-        usual = summed & np.isfinite(values)
+            x = np.ascontiguousarray(rows.T)
+            values = np.where(_sum_to_one(x), self._centred_terms(x).sum(axis=0), np.nan)
+        usual = np.isfinite(values)
         if np.count_nonzero(usual) < len(rows):
-            x, summed = x[:, ~usual], summed[~usual]
-            inside = np.where(summed & (x >= 0).all(axis=0), self._logpdf_at_extremes(x), -np.inf)
-            values[~usual] = np.where(np.isnan(x).any(axis=0), np.nan, inside)
+            x = rows[~usual].T
+            inside = _sum_to_one(x) & (x >= 0).all(axis=0)
+            rare = np.where(inside, self._logpdf_at_extremes(x), -np.inf)
+            values[~usual] = np.where(np.isnan(x).any(axis=0), np.nan, rare)
         return values
 
-    @cached_property
-    def _log_density_at_mean(self) -> float:
-        _, mean, _, constants = self._components
-        return float((constants - np.log(mean)).sum())
-
-    def _logpdf_near_mean(self, x: FloatArray) -> FloatArray:
-        """The value at the mean plus the change from there; NaN close to a face."""
+    def _logpdf_from_mean(self, x: FloatArray) -> FloatArray:
+        """The value at the mean plus the change from there; not finite off the open simplex."""
         alpha, mean = self._components[:2]
-        steps = x - mean[:, None]
-        steps *= 1 / mean[:, None]
-        if not steps.min() > -0.99:
-            steps[steps <= -0.99] = np.nan
-        drift = alpha @ steps
-        values: FloatArray = (alpha - 1) @ np.log1p(steps, out=steps) - drift
-        return values + self._log_density_at_mean
+        ratios = np.multiply(x, 1 / mean[:, None], order="C")
+        if not ratios.min() >= sys.float_info.min:
+            ratios[ratios < sys.float_info.min] = np.nan
+        values: FloatArray = (alpha - 1) @ np.log(ratios)
+        ratios -= 1
+        drift = alpha @ ratios  # The total times the amount by which a point's sum exceeds 1.
+        values -= drift
+        values += self._log_density_at_mean
+        values[np.abs(drift) > ROUNDING_SLACK * self._total] = np.nan
+        return values
 
     def _centred_terms(self, x: FloatArray) -> FloatArray:
         alpha, mean, error, constants = self._components[:, :, None]
@@ -249,11 +239,21 @@ class Dirichlet(Distribution):
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> FloatArray:
         if self.alpha.max() >= 0.1:
             return rng.dirichlet(self.alpha, shape)
-        # Here NumPy breaks a stick, which rounds small entries to 0. Use logs of gamma draws.
-        full = (*shape, self.alpha.size)
-        logs = np.log(rng.standard_gamma(self.alpha + 1, full))
-        logs -= rng.standard_exponential(full) / self.alpha
-        return special.softmax(logs, axis=-1)
+        # Here NumPy breaks a stick, which rounds small entries to 0.
+        draws = np.empty((math.prod(shape), self.alpha.size))
+        alpha, least = self.alpha[:, None], self.alpha.min()
+        for block in blocks(draws):
+            # A gamma draw of shape a is one of shape a + 1 times exp(-exponential / a).
+            decays = rng.standard_exponential(block.T.shape) * (least / alpha)
+            with np.errstate(over="ignore", under="ignore"):
+                gammas = np.exp((decays.min(axis=0) - decays) / least)
+                gammas *= rng.standard_gamma(alpha + 1, gammas.shape)
+                np.divide(gammas, gammas.sum(axis=0), out=block.T)
+        return draws.reshape(*shape, self.alpha.size)
+
+
+def _sum_to_one(columns: FloatArray) -> NDArray[np.bool_]:
+    return np.abs(np.ones(len(columns)) @ columns - 1) <= ROUNDING_SLACK
 
 
 def _in_double_precision(x: ArrayLike) -> ArrayLike:
@@ -272,4 +272,5 @@ def _log_entries(size: int, x: ArrayLike) -> FloatArray:
 
 def log_g(eta: FloatArray) -> float:
     """The logarithm of the normalising factor of Dir(eta + 1)."""
-    return Dirichlet(eta + 1)._log_normalizer
+    alpha = concentrations(eta + 1)
+    return math.lgamma(math.fsum(alpha)) - float(special.gammaln(alpha).sum())

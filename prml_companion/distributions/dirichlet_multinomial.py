@@ -11,8 +11,8 @@ from .. import _validation as validate
 from .._distribution import Distribution, Values
 from .._special import deviances, log_gamma_peak, log_gamma_peaks
 from .._validation import FloatArray
-from ._counts import log_multinomial, log_probability_of_counts, trial_count
-from ._rounding import product_error, quotient
+from ._numerics.counts import log_multinomial, log_probability_of_counts, trial_count
+from ._numerics.rounding import product_error, quotient
 from ._shapes import concentrations
 from .multinomial import category_covariance, category_variances
 

@@ -22,20 +22,13 @@ from .._special import (
     polynomial,
 )
 from .._validation import FloatArray
-from ._divergence import exact_deviance, shape_divergence
-from ._estimation import (
-    TIGHT,
-    Observations,
-    gamma_shape,
-    mean_log,
-    require_spread,
-    summarize,
-    tight_log_gap,
-    unscanned_data,
-)
+from ._fitting.log_gaps import TIGHT, mean_log, tight_log_gap
+from ._fitting.shape_equations import gamma_shape
+from ._fitting.summary import Observations, summarize
 from ._forms import constant_log_h, statistics
-from ._quantiles import verified
-from ._rounding import quotient
+from ._numerics.gamma_kl import exact_deviance, shape_divergence
+from ._numerics.quantiles import verified
+from ._numerics.rounding import quotient
 from ._shapes import shape_parameter
 from ._univariate import Univariate
 from .student import StudentT
@@ -78,17 +71,17 @@ class Gamma(Univariate):
 
         The shape solves :math:`\ln a - \psi(a) = \ln \bar x - \overline{\ln x}`.
         """
-        x = unscanned_data(data, minimum=2)
+        x = validate.unscanned_data("data", data, minimum=2)
         with np.errstate(all="ignore"):
-            mean, log_level = float(np.add.reduce(x)) / len(x), mean_log(x)
-        if not math.isfinite(log_level):
+            mean = float(np.add.reduce(x)) / len(x)
+            gap = -mean_log(x, mean) if mean > 0 else math.nan
+        if not math.isfinite(gap):
             validate.require_finite("data", x)
+            if x.min() > 0:
+                raise ValueError("data must be rescaled: their sum overflows")
             raise ValueError(f"data must be positive, got {x.min()}")
-        if mean == math.inf:
-            raise ValueError("data must be rescaled: their sum overflows")
-        gap = math.log(mean) - log_level
-        if gap < TIGHT * (1 + abs(log_level)):
-            require_spread(x)
+        if gap < TIGHT:
+            validate.require_spread("data", x)
             gap = tight_log_gap(x, mean)
         shape = gamma_shape(gap)
         return cls(shape, shape / mean)

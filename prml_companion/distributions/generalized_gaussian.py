@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .. import _validation as validate
-from .._distribution import ExponentialForm
+from .._blocks import blocks
+from .._distribution import ExponentialForm, quiet_exp
 from .._validation import FloatArray
-from ._blocks import blocks
 from ._forms import constant_log_h, statistics
 from ._univariate import Univariate
 
@@ -79,8 +79,7 @@ class GeneralizedGaussian(Univariate):
     def var(self) -> float:
         r""":math:`(2 \sigma^2)^{2/q}\, \Gamma(3/q) / \Gamma(1/q)`."""
         log_ratio = math.lgamma(1 + 3 / self.q) - math.lgamma(1 + 1 / self.q) - math.log(3)
-        with np.errstate(over="ignore"):
-            return float(np.exp(2 * self._log_scale + log_ratio))
+        return float(quiet_exp(2 * self._log_scale + log_ratio))
 
     @property
     def mode(self) -> float:

@@ -12,19 +12,21 @@ from scipy import special
 
 from .. import _validation as validate
 from .._blocks import block_slices, centred_columns
-from .._distribution import Distribution, Values
+from .._cumulative import OverVectors
+from .._distribution import Values
 from .._frozen import read_only
 from .._validation import FloatArray, Seed
 from ..gaussian._factor import factorize
 from ..gaussian.gaussian import Gaussian, partition
-from ._components import Components, exponentiate
-from ._mixture_em import Parameters, fit_mixture
-from ._stopping import StoppingRule
+from ._fitting.mixture_em import Parameters, fit_mixture
+from ._fitting.stopping import StoppingRule
+from ._numerics.components import Components, exponentiate
+from ._numerics.quantiles import least_floats
 
 _MAX_MODE_STEPS = 10_000
 
 
-class GaussianMixture(Distribution):
+class GaussianMixture(OverVectors):
     r"""A mixture of K Gaussians (PRML 2.188).
 
     .. math::
@@ -123,7 +125,9 @@ class GaussianMixture(Distribution):
             given = Parameters(initial.weights, initial.means, initial.covs)
             found, report = fit_mixture(points, [given], rule)
         else:
-            from ._mixture_start import clustered_starts  # SciPy's clustering is slow to import.
+            from ._fitting.mixture_start import (
+                clustered_starts,  # SciPy's clustering is slow to import.
+            )
 
             tried = clustered_starts(points, count, starts, validate.generator(rng))
             found, report = fit_mixture(points, tried, rule)
@@ -247,6 +251,23 @@ class GaussianMixture(Distribution):
         if np.isnan(weights).any():
             raise ValueError(f"values must have a finite log density, got {values}")
         return self._of(weights, [part.condition(given, values) for part in self.components])
+
+    def _surplus(self, x: FloatArray, q: FloatArray | float) -> FloatArray:
+        """``cdf(x) - q``. Each component adds its nearer tail, so neither end loses digits."""
+        shares = self.weights / self.weights.sum()
+        z = np.array([part._standardized(x) for part in self.components])
+        passed, tails = z > 0, special.ndtr(-np.abs(z))
+        steps = np.where(q > 0.5, (1 - q) - shares @ ~passed, shares @ passed - q)
+        surplus: FloatArray = steps + shares @ np.where(passed, -tails, tails)
+        return surplus
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        return np.where(x == np.inf, 1.0, np.minimum(self._surplus(x, 0.0), 1))
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        found = least_floats(lambda x: self._surplus(x, q) >= 0, len(q))
+        ends = np.array([self.components[k].ppf([0, 1]) for k in np.flatnonzero(self.weights)])
+        return np.select([q == 0, q == 1], [ends.min(), ends.max()], found)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         sizes = rng.multinomial(math.prod(shape), self.weights / self.weights.sum()).tolist()

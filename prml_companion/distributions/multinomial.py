@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from .. import _validation as validate
+from .._blocks import FEW
 from .._distribution import Distribution, ExponentialForm, Values
 from .._frozen import read_only
 from .._special import LOG_2PI
 from .._validation import FloatArray
-from ._blocks import FEW
-from ._counts import (
+from ._numerics.counts import (
     count_deviance,
     count_rows,
     factorial_excess,
@@ -23,7 +23,7 @@ from ._counts import (
     log_probability_of_counts,
     trial_count,
 )
-from ._rounding import product_error
+from ._numerics.rounding import product_error
 from .binomial import NEARLY_GAUSSIAN, Binomial
 
 

@@ -8,19 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _validation as validate
-from .._distribution import Distribution, Values
+from .._cumulative import OverVectors
+from .._distribution import Values
 from .._frozen import read_only
-from .._special import digamma_difference
+from .._special import student_entropy_gap, student_log_peak
 from .._validation import FloatArray
 from ..gaussian._definite import Definite
 from ..gaussian._distance import log_squared_distances, squared_distance, squared_distances
 from ..gaussian._factor import Root, factorize_definite
-from ..gaussian.gaussian import require_more_points_than
-from ._stopping import StoppingRule
-from ._student_em import fit_student, log_peak
+from ._fitting.stopping import StoppingRule
+from ._fitting.student_em import fit_student
+from .student import StudentT
 
 
-class MultivariateStudentT(Distribution):
+class MultivariateStudentT(OverVectors):
     r"""Student's t-distribution in D dimensions (PRML 2.162, 2.163).
 
     .. math::
@@ -82,7 +83,7 @@ class MultivariateStudentT(Distribution):
             (array([1., 2.]), 3, True)
         """
         points, rule = validate.vector_data("data", data), StoppingRule(tol, max_iter)
-        require_more_points_than(points.shape[1], len(points))
+        validate.require_more_points_than(points.shape[1], len(points))
         known_dof = None if dof is None else validate.positive_or_infinite("dof", dof)
         found = fit_student(points, known_dof, rule)
         rule.warn_unless(found.convergence.converged)
@@ -164,10 +165,7 @@ class MultivariateStudentT(Distribution):
             >>> print(f"{MultivariateStudentT([0, 0], np.eye(2), 2).entropy():.4f}")
             3.8379
         """
-        half_dof, half_dim = self.dof / 2, self.dim / 2
-        if half_dof == math.inf:
-            return half_dim - self._log_peak
-        return (half_dof + half_dim) * digamma_difference(half_dof, half_dim) - self._log_peak
+        return student_entropy_gap(self.dof, self.dim) - self._log_peak
 
     def marginal(self, indices: ArrayLike) -> "MultivariateStudentT":
         """The distribution of the entries ``indices``, which has the same degrees of freedom.
@@ -179,6 +177,15 @@ class MultivariateStudentT(Distribution):
         kept = validate.indices("indices", indices, self.dim)
         scatter = Root(self._precision.inverse().root[kept]).triangular()
         return self._of(self.loc[kept], Definite(scatter).inverse(), self.dof)
+
+    def _univariate(self) -> StudentT:
+        return StudentT(self.loc[0], self.precision[0, 0], self.dof)
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        return self._univariate()._cdf(x)
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        return self._univariate()._ppf(q)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         size = math.prod(shape)
@@ -195,4 +202,4 @@ class MultivariateStudentT(Distribution):
 
     @cached_property
     def _log_peak(self) -> float:
-        return log_peak(self.dof, self.dim) + 0.5 * self._precision.log_det
+        return student_log_peak(self.dof, self.dim) + 0.5 * self._precision.log_det

@@ -13,9 +13,9 @@ from .. import _validation as validate
 from .._distribution import ExponentialForm, Values
 from .._special import LOG_2PI, log1p_ratio
 from .._validation import FloatArray
-from ._divergence import exact_deviance
-from ._estimation import Observations, summarize
+from ._fitting.summary import Observations, summarize
 from ._forms import constant_log_h, statistics
+from ._numerics.gamma_kl import exact_deviance
 from ._univariate import Univariate
 
 

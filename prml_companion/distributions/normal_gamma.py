@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .. import _validation as validate
+from .._blocks import map_points
 from .._distribution import Distribution, ExponentialForm, Values
 from .._special import LOG_2PI, log1p_ratio
 from .._validation import FloatArray
-from ._blocks import map_blocks
-from ._estimation import Observations, Summary, require_spread, summarize
+from ._fitting.summary import Observations, Summary, summarize
 from ._forms import constant_log_h
 from .gamma import Gamma
 from .student import StudentT
@@ -55,7 +55,7 @@ class NormalGamma(Distribution):
         """Maximum likelihood from pairs ``(N, 2)``. For Gaussian observations, use ``update``."""
         means, precisions = validate.vector_data("data", data, 2, minimum=2).T
         gamma = Gamma.fit(precisions)
-        require_spread(means)
+        validate.require_spread("data", means)
         weights = precisions / precisions.sum()
         centre = weights @ means
         deviations = means - centre
@@ -90,8 +90,7 @@ class NormalGamma(Distribution):
         with np.errstate(all="ignore"):
             if points.ndim == 1 and math.isfinite(value := self._logpdf(points[0], points[1])):
                 return float(value)
-            result = map_blocks(self._logpdf_of_rows, points.reshape(-1, 2))
-        return result.reshape(points.shape[:-1]) if points.ndim > 1 else float(result[0])
+        return map_points(self._logpdf_of_rows, points, point_axes=1)
 
     def entropy(self) -> float:
         """The differential entropy in nats."""

@@ -13,8 +13,8 @@ from .._special import LOG_2PI, log1p_ratio
 from .._validation import FloatArray
 from ..gaussian._factor import Root, factorize_definite
 from ..sequential.moments import Moments, RunningMoments, summarize
-from ._matrix_points import log_dets, matrix_data, matrix_points
-from ._wishart_fit import fit_wishart
+from ._fitting.wishart_equations import fit_wishart
+from ._numerics.matrix_points import log_dets, matrix_data, matrix_points
 from .multivariate_student import MultivariateStudentT
 from .wishart import Wishart, scatter_root
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .. import _validation as validate
-from .._special import LOG_2PI, digamma_difference, log_beta, log_gamma_ratio_excess
+from .._special import log_beta, student_entropy_gap, student_log_peak
 from .._validation import FloatArray
 from ._univariate import Univariate
 
@@ -83,14 +83,11 @@ class StudentT(Univariate):
 
     def entropy(self) -> float:
         """The differential entropy in nats."""
-        if self.dof == math.inf:
-            return 0.5 - self._log_peak
-        return 0.5 * (self.dof + 1) * digamma_difference(0.5 * self.dof, 0.5) - self._log_peak
+        return student_entropy_gap(self.dof, 1) - self._log_peak
 
     @cached_property
     def _log_peak(self) -> float:
-        gaussian = 0.5 * (math.log(self.precision) - LOG_2PI)
-        return gaussian + log_gamma_ratio_excess(0.5 * self.dof, 0.5)
+        return student_log_peak(self.dof, 1) + 0.5 * math.log(self.precision)
 
     def _logpdf(self, x: FloatArray) -> FloatArray:
         z = x - self.loc

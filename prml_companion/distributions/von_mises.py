@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .. import _validation as validate
+from .._blocks import blocks
 from .._distribution import ExponentialForm
 from .._special import LOG_2PI
 from .._validation import FloatArray
-from ._bessel import bessel_ratio, bessel_ratio_complement, inverse_bessel_ratio
-from ._blocks import blocks
-from ._estimation import TIGHT, require_spread
+from ._fitting.log_gaps import TIGHT
 from ._forms import constant_log_h, statistics
-from ._rounding import difference_error
+from ._numerics.bessel import bessel_ratio, bessel_ratio_complement, inverse_bessel_ratio
+from ._numerics.rounding import difference_error
 from ._univariate import Univariate
 
 # The cdf integrates a tail until the density has fallen by exp(-40), by a Gauss rule.
@@ -62,7 +62,7 @@ class VonMises(Univariate):
         loc, length = math.atan2(sine, 1 - versine), math.hypot(sine, 1 - versine)
         complement = 1 - length
         if complement < TIGHT:
-            require_spread(angles)
+            validate.require_spread("data", angles)
             sine, versine = _mean_sine_and_versine(angles, loc)
             loc = math.remainder(loc + sine, 2 * math.pi)
             complement = versine - 0.5 * sine * sine

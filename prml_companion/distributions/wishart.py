@@ -13,16 +13,16 @@ from .. import _validation as validate
 from .._blocks import block_slices
 from .._distribution import Distribution, ExponentialForm, Values
 from .._frozen import read_only
-from .._special import LOG_2PI, gamma_entropy, log_gamma_ratio, stirling_remainder
+from .._special import gamma_entropy, log_gamma_peak, log_gamma_ratio
 from .._validation import FloatArray
 from ..gaussian._definite import Definite
-from ..gaussian._divergence import refine_divergences
 from ..gaussian._factor import Root, factorize, factorize_definite
+from ..gaussian._log_det_divergence import refine_divergences
 from ..gaussian._natural import natural_matrix_factor
 from ..sequential.moments import Moments, RunningMoments, summarize
-from ._matrix_points import log_det, log_dets, matrix_data, matrix_points
-from ._rounding import product_error
-from ._wishart_fit import fit_wishart
+from ._fitting.wishart_equations import fit_wishart
+from ._numerics.matrix_points import log_det, log_dets, matrix_data, matrix_points
+from ._numerics.rounding import product_error
 from .multivariate_student import MultivariateStudentT
 
 # The dof multiplies the rounding in the exponent; past this it takes the careful form.
@@ -236,9 +236,8 @@ class Wishart(Distribution):
     def _log_constant(self) -> float:
         """D n (ln n - 1) less the log multivariate gamma function of n, which is half the dof."""
         dim, half = self.dim, self.dof / 2
-        leading = 0.5 * (math.log(half) - LOG_2PI) - stirling_remainder(half)
         ratios = sum(log_gamma_ratio(shape, i / 2) for i, shape in enumerate(self._shapes))
-        return dim * leading + ratios - dim * (dim - 1) / 4 * math.log(math.pi)
+        return dim * log_gamma_peak(half) + ratios - dim * (dim - 1) / 4 * math.log(math.pi)
 
     def _from_divergence(self, divergence: Any, log: Any) -> Any:
         """The log density, from a point's divergence from the mean and its log determinant."""

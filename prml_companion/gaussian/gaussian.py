@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import special
 
 from .. import _validation as validate
-from .._distribution import Distribution, ExponentialForm, Values
+from .._cumulative import OverVectors
+from .._distribution import ExponentialForm, Values
 from .._frozen import read_only
 from .._special import LOG_2PI
 from .._validation import FloatArray, IndexArray
@@ -16,12 +18,12 @@ from ..sequential.moments import RunningMoments, summarize
 from ._bayes import Reversal
 from ._definite import Definite
 from ._distance import squared_distance
-from ._divergence import refine_divergences
 from ._factor import Factor, Root, factorize, factorize_definite, try_factorize
+from ._log_det_divergence import refine_divergences
 from ._natural import gaussian_form
 
 
-class Gaussian(Distribution):
+class Gaussian(OverVectors):
     r"""The Gaussian distribution of a vector (PRML 2.43).
 
     .. math::
@@ -88,7 +90,7 @@ class Gaussian(Distribution):
         """
         moments = summarize(data)
         cov = moments.scatter / moments.size
-        require_more_points_than(len(cov), moments.size)
+        validate.require_more_points_than(len(cov), moments.size)
         factor = try_factorize(cov)
         if factor is None or factor.singular:
             raise ValueError(
@@ -358,6 +360,20 @@ class Gaussian(Distribution):
         within += float(np.vdot(noise.inverse_covariance(), moments.scatter))
         return float(between) - 0.5 * within
 
+    def _standardized(self, x: FloatArray) -> FloatArray:
+        """In one dimension, how many standard deviations each number lies above the mean."""
+        offsets: FloatArray = x - self.mean[0]
+        if self.rank:
+            return offsets / float(self._factor.array[0, 0])
+        return np.where(offsets == 0, np.inf, offsets * np.inf)
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        return special.ndtr(self._standardized(x))
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        offsets = self._factor.array[0, 0] * special.ndtri(q) if self.rank else np.zeros(len(q))
+        return offsets + float(self.mean[0])
+
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         draws = rng.standard_normal((math.prod(shape), self.rank)) @ self._factor.array.T
         draws += self.mean
@@ -409,11 +425,3 @@ def partition(indices: ArrayLike, dim: int) -> tuple[IndexArray, IndexArray]:
     free = np.ones(dim, dtype=bool)
     free[given] = False
     return given, free.nonzero()[0]
-
-
-def require_more_points_than(dim: int, size: int) -> None:
-    """Refuse data too few to span every dimension."""
-    if size <= dim:
-        raise ValueError(
-            f"data must hold at least {dim + 1} points to fit {dim} dimension(s), got {size}"
-        )

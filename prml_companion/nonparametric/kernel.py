@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from .. import _validation as validate
+from .._blocks import slices
 from .._distribution import Distribution, Values
 from .._validation import FloatArray
 from . import _points
@@ -118,8 +119,8 @@ class KernelDensity(Distribution):
         else:
             values = self._central_log_sums(points, step)
             left = np.flatnonzero(~(values > _LOWEST_PLAIN_SUM))
-        for start in range(0, len(left), step):
-            chosen = left[start : start + step]
+        for block in slices(len(left), step):
+            chosen = left[block]
             exponents = self._exponents(points[chosen])
             peak = exponents.max(axis=1, initial=-np.finfo(float).max)
             exponents -= peak[:, None]
@@ -135,8 +136,8 @@ class KernelDensity(Distribution):
         queries[[-2, -1]] = queries[[-1, -2]]
         central = np.flatnonzero(queries[-1] > -_CENTRAL_EXPONENT)
         values = np.full(len(points), np.nan)
-        for start in range(0, len(central), step):
-            chosen = central[start : start + step]
+        for block in slices(len(central), step):
+            chosen = central[block]
             values[chosen] = _log_sum_exp(queries[:, chosen].T @ kernels)
         return values
 

@@ -6,43 +6,28 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial import KDTree
 
 from .. import _validation as validate
 from .._blocks import block_slices
-from .._distribution import Values
+from .._distribution import Values, quiet_exp
 from .._frozen import Frozen
 from .._validation import FloatArray, IndexArray
 from . import _points
-
-# From this many times the data's size, all data points are equally far to the last digit.
-_HORIZON = 2.0**100
+from ._search import NeighborSearch
 
 
 class _Neighbors(Frozen):
-    """Data in a k-d tree."""
+    """Data, ready to be searched."""
 
     data: FloatArray
     k: int
-    _unit: float
-    _tree: KDTree
+    _search: NeighborSearch
 
     def __init__(self, data: ArrayLike, k: int) -> None:
         kept, k = _points.stored(data), validate.count("k", k, minimum=1)
         if k > len(kept):
             raise ValueError(f"k must be at most the number of data points, {len(kept)}; got {k}")
-        unit = float(_points.power_of_two(np.abs(kept).max()))
-        tree = KDTree(_points.rows(kept) / unit, balanced_tree=False)
-        self._set(data=kept, k=k, _unit=unit, _tree=tree)
-
-    def _query(self, points: FloatArray, ranks: list[int]) -> tuple[Any, Any]:
-        """The distances and positions of the neighbours that have these ranks, counted from 1."""
-        limit = _HORIZON * self._unit
-        distances, positions = self._tree.query(points.clip(-limit, limit) / self._unit, ranks)
-        distances = np.asarray(distances) * self._unit
-        far = (np.abs(points) > limit).any(axis=1)
-        distances[far] = np.hypot.reduce(points[far], axis=1, initial=0, keepdims=True)
-        return distances, positions
+        self._set(data=kept, k=k, _search=NeighborSearch(_points.rows(kept), k))
 
 
 class NeighborDensity(_Neighbors):
@@ -69,14 +54,15 @@ class NeighborDensity(_Neighbors):
 
     def pdf(self, x: ArrayLike) -> Values:
         """The estimate at points ``(..., D)``, or at each entry for data ``(N,)``."""
-        with np.errstate(over="ignore", under="ignore"):
-            return np.exp(self.logpdf(x))
+        return quiet_exp(self.logpdf(x))
 
     def _logpdf(self, points: FloatArray) -> FloatArray:
         dim = points.shape[1]
         log_unit_ball = dim / 2 * math.log(math.pi) - math.lgamma(dim / 2 + 1)
-        radii, _ = self._query(points, [self.k])
-        log_volumes: FloatArray = log_unit_ball + dim * np.log(radii[:, 0])
+        radii = np.empty(len(points))
+        for block in block_slices(len(points), self.k):
+            radii[block] = self._search.nearest(points[block])[0][:, -1]
+        log_volumes: FloatArray = log_unit_ball + dim * np.log(radii)
         return math.log(self.k / len(self.data)) - log_volumes
 
 
@@ -140,7 +126,7 @@ class NeighborClassifier(_Neighbors):
         validate.require_finite("x", points)
         flat, classes = points.reshape(-1, points.shape[-1]), len(self.classes)
         for block in block_slices(len(flat), max(self.k, classes)):
-            _, positions = self._query(flat[block], list(range(1, self.k + 1)))
+            _, positions = self._search.nearest(flat[block])
             voters = self._codes[positions]
             cells = voters + classes * np.arange(len(voters))[:, None]
             votes = np.bincount(cells.ravel(), minlength=classes * len(voters))

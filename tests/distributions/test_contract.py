@@ -193,6 +193,11 @@ def test_agrees_with_scipy(name, d):
 
 @families("cdf")
 def test_cdf_integrates_the_density_and_ppf_inverts_it(name, d):
+    if hasattr(d, "marginal"):
+        for call in (d.cdf, d.ppf, d.interval):
+            with pytest.raises(ValueError, match=r"one dimension.*has 2: take marginal"):
+                call(0.5)
+        d = d.marginal([0])
     levels = np.array([1e-9, 0.02, 0.4, 0.5, 0.77, 0.999])
     x = d.ppf(levels)
     if name in DISCRETE:
@@ -204,7 +209,7 @@ def test_cdf_integrates_the_density_and_ppf_inverts_it(name, d):
         pieces = [integrate.quad(d.pdf, *ends)[0] for ends in zip(x, x[1:], strict=False)]
         np.testing.assert_allclose(pieces, np.diff(levels), rtol=1e-8)
         np.testing.assert_allclose(d.cdf(x), levels, rtol=1e-6)
-        assert stats.kstest(d.sample(20_000, rng=7), d.cdf).pvalue > 1e-3
+        assert stats.kstest(d.sample(20_000, rng=7).ravel(), d.cdf).pvalue > 1e-3
     np.testing.assert_array_equal(d.cdf([-np.inf, np.inf, np.nan]), [0, 1, np.nan])
     np.testing.assert_allclose(d.cdf(d.ppf(1)), 1)
     assert d.ppf(0) <= x[0]

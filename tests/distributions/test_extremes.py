@@ -82,7 +82,7 @@ def test_beta(rng):
         other = d.update(3, trials=7)
         c, e = mpf(other.a), mpf(other.b)
         slopes = (a - c) * digamma(a) + (b - e) * digamma(b) + (c + e - a - b) * digamma(a + b)
-        assert_close(d.kl_divergence(other), log_beta([c, e]) - log_beta([a, b]) + slopes, 0.01)
+        assert_close(d.kl_divergence(other), log_beta([c, e]) - log_beta([a, b]) + slopes, floor=0)
 
 
 @sweep

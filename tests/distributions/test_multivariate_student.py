@@ -1,9 +1,11 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import integrate, stats
 
-from prml_companion import Gaussian, MultivariateStudentT
+from prml_companion import Gaussian, MultivariateStudentT, StudentT
 from tests.gaussian.exact import exact, mp, random_cov
 
 UNITS = np.array([1e-9, 1, 1e7])
@@ -103,3 +105,13 @@ def test_running_out_of_iterations_is_reported():
 def test_data_without_a_maximum_are_refused(data, message):
     with pytest.raises(ValueError, match=message):
         MultivariateStudentT.fit(data)
+
+
+def test_fit_needs_little_more_memory_than_its_data():
+    data = StudentT(0, 1, 3).sample(300_000, rng=0)
+    StudentT.fit(data[:100])
+    tracemalloc.start()
+    StudentT.fit(data)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2.5 * data.nbytes

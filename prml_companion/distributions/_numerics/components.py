@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._special import LOG_2PI
-from .._validation import FloatArray
-from ..gaussian._distance import banded_squares, split_bands
-from ..gaussian._factor import Factor
+from ..._special import LOG_2PI
+from ..._validation import FloatArray
+from ...gaussian._distance import banded_squares, split_bands
+from ...gaussian._factor import Factor
 
 # Terms this far below the largest cannot change a sum, and subnormal numbers are slow.
 _NEGLIGIBLE = -300.0

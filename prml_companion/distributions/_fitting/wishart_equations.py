@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from .._blocks import block_slices
-from .._special import log_minus_digamma
-from .._validation import FloatArray
-from ..gaussian._definite import Definite
-from ..gaussian._divergence import refine_divergences
-from ..gaussian._factor import factorize_definite
+from ..._blocks import block_slices
+from ..._special import log_minus_digamma
+from ..._validation import FloatArray
+from ...gaussian._definite import Definite
+from ...gaussian._factor import factorize_definite
+from ...gaussian._log_det_divergence import refine_divergences
 
 
 def fit_wishart(matrices: FloatArray, log_dets: FloatArray) -> tuple[FloatArray, float]:

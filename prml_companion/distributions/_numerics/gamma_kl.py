@@ -1,15 +1,19 @@
-"""The two parts of the KL divergence between gamma distributions, each free of cancellation."""
+"""KL divergences of gamma and Dirichlet distributions, in parts that do not cancel."""
 
 import math
 import sys
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from .._special import deviance, log_gamma_peak, log_minus_digamma, trigamma_excess
+from ..._special import deviance, log_gamma_peak, log_minus_digamma, trigamma_excess
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+
+# A sum below this share of its terms has lost too many digits.
+_CANCELLED = 0.01
 
 
 def exact_deviance(count: float, expected: Fraction) -> float:
@@ -42,4 +46,29 @@ def dirichlet_divergence(alpha: Sequence[float], other: Sequence[float]) -> floa
     terms = [-shape_divergence(total, other_total)]
     for a, b in zip(alpha, other, strict=True):
         terms += [shape_divergence(a, b), exact_deviance(b, scale * Fraction(a))]
-    return max(math.fsum(terms), 0.0)
+    divergence = math.fsum(terms)
+    if divergence < -_CANCELLED * terms[0]:  # One entry holds nearly all the mass.
+        return _precise_dirichlet_divergence(alpha, other)
+    return divergence
+
+
+def _precise_dirichlet_divergence(alpha: Sequence[float], other: Sequence[float]) -> float:
+    """The textbook formula, with the precision doubled until its cancellation does no harm."""
+    from mpmath import MPContext  # Slow to import, and seldom needed.
+
+    mp = MPContext()
+
+    def remainder_terms(a: Any, b: Any) -> list[Any]:
+        return [mp.loggamma(b), -mp.loggamma(a), (a - b) * mp.digamma(a)]
+
+    while True:
+        mp.prec *= 2
+        totals = mp.fsum(alpha), mp.fsum(other)
+        terms = [-term for term in remainder_terms(*totals)]
+        for a, b in zip(alpha, other, strict=True):
+            if a != b:
+                terms += remainder_terms(mp.mpf(a), mp.mpf(b))
+        divergence = mp.fsum(terms)
+        error = mp.eps * (mp.fsum(terms, absolute=True) + sum(totals) + 1)
+        if error < 1e-16 * max(divergence, mp.mpf(sys.float_info.min)):
+            return max(float(divergence), 0.0)

@@ -2,8 +2,7 @@
 
 from scipy import special
 
-from .._special import polynomial
-from ._estimation import NEWTON_STEPS, NEWTON_TOLERANCE
+from ..._special import NEWTON_STEPS, NEWTON_TOLERANCE, polynomial
 
 _SERIES_FROM = 30.0
 

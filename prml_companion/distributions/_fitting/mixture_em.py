@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._blocks import block_slices, centred_columns
-from .._distribution import Convergence
-from .._validation import FloatArray
-from ..gaussian._factor import Factor, try_factorize
-from ._components import Components, exponentiate
-from ._stopping import StoppingRule
+from ..._blocks import block_slices, centred_columns
+from ..._distribution import Convergence
+from ..._validation import FloatArray
+from ...gaussian._factor import Factor, try_factorize
+from .._numerics.components import Components, exponentiate
+from .stopping import StoppingRule
 
 # Starts are ranked once they gain less than this a point; only the best is run to the end.
 _RANKING_TOL = 1e-4

@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 from scipy.cluster import vq
 
-from .._validation import FloatArray
-from ..sequential.moments import summarize
-from ._mixture_em import Parameters
+from ..._validation import FloatArray
+from ...sequential.moments import summarize
+from .mixture_em import Parameters
 
 
 def clustered_starts(

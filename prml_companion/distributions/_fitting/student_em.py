@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._blocks import centred_columns
-from .._distribution import Convergence
-from .._special import LOG_2PI, digamma_difference, log_gamma_ratio_excess, trigamma_excess
-from .._validation import FloatArray
-from ..gaussian._definite import Definite
-from ..gaussian._factor import Factor, try_factorize
-from ._stopping import StoppingRule
+from ..._blocks import block_mean, block_slices, blocks, centred_columns
+from ..._distribution import Convergence
+from ..._special import digamma_difference, student_log_peak, trigamma_excess
+from ..._validation import FloatArray
+from ...gaussian._definite import Definite
+from ...gaussian._factor import Factor, try_factorize
+from .stopping import StoppingRule
 
 _FIRST_DOF = 4.0
 # Past this, a fit to light-tailed data is on its way to the Gaussian limit.
@@ -34,19 +34,13 @@ class StudentFit(NamedTuple):
 
 
 class _State(NamedTuple):
-    """Parameters for the standardised data, with what the next step needs of them."""
+    """Parameters for the standardised data, and how well they fit."""
 
     loc: FloatArray
     scatter: Factor
     dof: float
-    distances: FloatArray
     mean_log_kernel: float
     mean_log_density: float
-
-
-def log_peak(dof: float, dim: int) -> float:
-    """The log density at the mode, for unit precision."""
-    return log_gamma_ratio_excess(dof / 2, dim / 2) - 0.5 * dim * LOG_2PI
 
 
 def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> StudentFit:
@@ -73,8 +67,9 @@ def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> St
 
 def _typical_deviations(columns: FloatArray) -> FloatArray:
     """A robust unit for each variable: the median of its non-zero deviations."""
-    moved = (np.abs(row[row != 0]) for row in columns)
-    return np.array([np.median(row, overwrite_input=True) if row.size else 1.0 for row in moved])
+    moved = (row[row != 0] for row in columns)
+    sizes = (np.abs(row, out=row) for row in moved)
+    return np.array([np.median(row, overwrite_input=True) if row.size else 1.0 for row in sizes])
 
 
 def _maximize(
@@ -82,20 +77,22 @@ def _maximize(
 ) -> tuple[_State | None, list[float], bool]:
     """The last state (``None`` after a collapse), the log likelihoods, and if they converged."""
     dim, size = columns.shape
-    gaussian = _m_step(columns, np.ones(size), math.inf) if dof in (None, math.inf) else None
+    distances = np.zeros(size)  # Squared, under the latest state. Each step overwrites them.
+    gaussian = _m_step(columns, distances, math.inf) if dof in (None, math.inf) else None
     if dof == math.inf:
         return gaussian, [size * gaussian.mean_log_density] if gaussian else [], True
     # The Gaussian limit is a local maximum if the data's kurtosis is at most its own.
-    if gaussian and gaussian.distances @ gaussian.distances > size * dim * (dim + 2):
+    if gaussian and distances @ distances > size * dim * (dim + 2):
         gaussian = None
-    state = _evaluate(np.zeros(dim), Factor(np.eye(dim)), dof or _FIRST_DOF, _squares(columns))
+    np.einsum("in,in->n", columns, columns, out=distances)
+    state = _evaluate(np.zeros(dim), Factor(np.eye(dim)), dof or _FIRST_DOF, distances)
     history = [size * state.mean_log_density]
     while not rule.finished(history, size):
-        stepped = _m_step(columns, (state.dof + dim) / (state.dof + state.distances), state.dof)
+        stepped = _m_step(columns, distances, state.dof)
         if stepped is None:
             # After a collapse, the Gaussian limit is the only maximum that may remain.
             return gaussian, [size * gaussian.mean_log_density] if gaussian else history, True
-        state = stepped = _climb_tails(stepped) if dof is None else stepped
+        state = _climb_tails(stepped, distances) if dof is None else stepped
         history.append(size * state.mean_log_density)
         if gaussian and state.dof > _NEARLY_GAUSSIAN_DOF * dim:
             break
@@ -104,57 +101,71 @@ def _maximize(
     return state, history, rule.converged(history, size)
 
 
-def _m_step(columns: FloatArray, weights: FloatArray, dof: float) -> _State | None:
+def _m_step(columns: FloatArray, distances: FloatArray, dof: float) -> _State | None:
+    """The next location and scatter, or ``None`` on a collapse. It updates ``distances``."""
+    dim, size = columns.shape
+    weights = distances
+    if dof == math.inf:
+        weights.fill(1.0)
+    else:
+        weights += dof
+        np.divide(dof + dim, weights, out=weights)
     weights /= weights.sum()
-    loc = columns @ weights
-    centred = columns - loc[:, None]
-    scatter = try_factorize((centred * weights) @ centred.T)
+    loc, squares = columns @ weights, np.zeros((dim, dim))
+    for block in block_slices(size, dim):
+        centred = columns[:, block] - loc[:, None]
+        squares += (centred * weights[block]) @ centred.T
+    scatter = try_factorize(squares)
     if scatter is None or scatter.singular or scatter.triangle.diagonal().min() < _COLLAPSED:
         return None
-    centred = np.dot(scatter.whitener, centred)
-    return _evaluate(loc, scatter, dof, _squares(centred))
+    for block in block_slices(size, dim):
+        white = np.dot(scatter.whitener, columns[:, block] - loc[:, None])
+        np.einsum("in,in->n", white, white, out=distances[block])
+    return _evaluate(loc, scatter, dof, distances)
 
 
-def _squares(columns: FloatArray) -> FloatArray:
-    squares: FloatArray = np.einsum("in,in->n", columns, columns)
-    return squares
-
-
-def _evaluate(loc: FloatArray, scatter: Factor, dof: float, distances: FloatArray) -> _State:
+def _evaluate(
+    loc: FloatArray, scatter: Factor, dof: float, distances: FloatArray, stretch: float = 1.0
+) -> _State:
+    """The state whose squared distances are ``distances / stretch``."""
     dim = len(loc)
     if dof == math.inf:
-        kernel, decay = 0.0, 0.5 * float(distances.mean())
+        kernel, decay = 0.0, 0.5 * float(distances.mean()) / stretch
     else:
-        kernel = float(np.log1p(distances / dof).sum()) / len(distances)
+        kernel = block_mean(lambda block: np.log1p(block / (stretch * dof)), distances)
         decay = 0.5 * (dof + dim) * kernel
-    log_density = log_peak(dof, dim) - 0.5 * scatter.log_det - decay
-    return _State(loc, scatter, dof, distances, kernel, log_density)
+    log_density = student_log_peak(dof, dim) - 0.5 * scatter.log_det - decay
+    return _State(loc, scatter, dof, kernel, log_density)
 
 
-def _climb_tails(state: _State) -> _State:
+def _climb_tails(state: _State, distances: FloatArray) -> _State:
     """One Newton step in the logarithms of the scale and the dof, halved until it gains."""
-    scale_step, dof_step = _newton_step(state)
+    scale_step, dof_step = _newton_step(state, distances)
     for _ in range(_HALVINGS):
-        scatter = Factor(math.exp(scale_step / 2) * state.scatter.array, state.scatter.pivots)
-        distances = math.exp(-scale_step) * state.distances
-        trial = _evaluate(state.loc, scatter, math.exp(dof_step) * state.dof, distances)
+        stretch = math.exp(scale_step)
+        scatter = Factor(math.sqrt(stretch) * state.scatter.array, state.scatter.pivots)
+        trial = _evaluate(state.loc, scatter, math.exp(dof_step) * state.dof, distances, stretch)
         if trial.mean_log_density >= state.mean_log_density:
+            distances /= stretch
             return trial
         scale_step, dof_step = scale_step / 2, dof_step / 2
     return state
 
 
-def _newton_step(state: _State) -> tuple[float, float]:
+def _newton_step(state: _State, distances: FloatArray) -> tuple[float, float]:
     half_dof, half_dim = state.dof / 2, len(state.loc) / 2
     power = half_dof + half_dim
-    shares = state.distances / (state.dof + state.distances)
-    share = float(shares.sum()) / len(shares)
+    share = squared_share = 0.0
+    for block in blocks(distances):
+        shares = block / (state.dof + block)
+        share += float(shares.sum()) / len(distances)
+        squared_share += float(shares @ shares) / len(distances)
     tail = half_dof * (digamma_difference(half_dof, half_dim) - state.mean_log_kernel)
     trigammas = trigamma_excess(power) * half_dof / power - trigamma_excess(half_dof)
     # The derivatives of the mean log density in s, the log scale, and t, the log dof.
     d_s = power * share - half_dim
     d_t = tail + d_s
-    d_ss = -power * (share - float(shares @ shares) / len(shares))
+    d_ss = -power * (share - squared_share)
     d_st = half_dof * share + d_ss
     d_tt = tail + half_dof * (trigammas - half_dim / power + share) + d_st
     if d_ss >= 0:

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._distribution import Values
-from .._special import deviance, deviances, log_gamma_peak
-from .._validation import FloatArray
-from ._blocks import blocks, map_blocks
+from ... import _validation as validate
+from ..._blocks import blocks, map_points
+from ..._distribution import Values
+from ..._special import deviance, deviances, log_gamma_peak
+from ..._validation import FloatArray
 
 MAX_TRIALS = 2**53 - 1  # Beyond this, floats cannot tell neighbouring counts apart.
 
@@ -103,9 +103,7 @@ def log_probability_of_counts(
             values[np.isnan(columns).any(axis=0)] = np.nan
         return values
 
-    with np.errstate(all="ignore"):
-        result = map_blocks(evaluate, x.reshape(-1, x.shape[-1]))
-    return result.reshape(x.shape[:-1]) if x.ndim > 1 else float(result[0])
+    return map_points(evaluate, x, point_axes=1)
 
 
 def count_rows(data: ArrayLike, categories: int | None) -> FloatArray:

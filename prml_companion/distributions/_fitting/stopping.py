@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 
-from .. import _validation as validate
+from ... import _validation as validate
 
 
 class StoppingRule:

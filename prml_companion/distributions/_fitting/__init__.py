@@ -1,0 +1,1 @@
+"""Maximum likelihood: the statistics of data, and the iterations behind each ``fit``."""

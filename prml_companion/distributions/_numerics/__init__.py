@@ -1,0 +1,1 @@
+"""Formulas that several families share, arranged so that nothing cancels or overflows."""
