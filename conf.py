@@ -26,6 +26,7 @@ nitpick_ignore_regex = [("py:.*", r"(?!prml_companion\.).*"), ("py:.*", r".*\._\
 
 myst_enable_extensions = ["colon_fence", "deflist", "dollarmath"]
 myst_dmath_double_inline = True
+myst_update_mathjax = False
 
 nb_custom_formats = {".md": "book._ext.pages.read_page"}
 nb_execution_mode = "inline"

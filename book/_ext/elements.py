@@ -1,5 +1,7 @@
 """Document nodes that stand for one HTML element each."""
 
+from html import escape
+
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
@@ -34,8 +36,13 @@ def anchor(document: nodes.document, node: nodes.Element, name: str) -> None:
 
 
 def _visit(translator: HTML5Translator, node: Box | Span) -> None:
-    attributes = {name.replace("_", "-"): value for name, value in node["html"].items()}
-    translator.body.append(translator.starttag(node, node["tag"], "", **attributes))
+    # Written here because docutils would turn the newlines in a value into spaces.
+    attributes = "".join(
+        f' {name.replace("_", "-")}="{escape(value)}"' for name, value in node["html"].items()
+    )
+    opening = f"<{node['tag']}"
+    start = translator.starttag(node, node["tag"], "")
+    translator.body.append(start.replace(opening, opening + attributes, 1))
 
 
 def _depart(translator: HTML5Translator, node: Box | Span) -> None:

@@ -21,7 +21,7 @@ _MARKS = {
     "exempt": "Not checked",
     "holds": "Checked",
 }
-_SYMBOL = re.compile(r"(\S*[\\_^]\S*[^\s.,;:]|\b[A-Za-z](?= = ))")
+_SYMBOL = re.compile(r"(\S*[\\_^]\S*[^\s.,;:](?: =)?|\b[A-Za-z] =)")
 _BY = re.compile(r"(?<=\d) x (?=\d)")
 _CONTINUES = re.compile(r"[\s&]*(?:(?:\\q?quad|\{\})\s*)*(?:[-+]|\\times|\\cdot\b)|[\s&]*\\q?quad")
 
@@ -41,7 +41,7 @@ def _typeset(message: str) -> Iterator[nodes.Node]:
             with suppress(LatexError):
                 yield raw("".join(inline_pieces(parse(piece))))
                 continue
-        yield nodes.Text(with_minus_signs(_BY.sub("\xa0×\xa0", piece)).replace(" = ", "\xa0=\xa0"))
+        yield nodes.Text(with_minus_signs(_BY.sub("\xa0×\xa0", piece)))
 
 
 def _remarks(verdicts: Sequence[Verdict], rows: list[Row]) -> Iterator[Span]:

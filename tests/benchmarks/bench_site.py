@@ -68,7 +68,7 @@ def layout_seconds(browser, address: str, formula: str) -> float:
 
 def layout_table(site: Path) -> Table:
     def rows_of(path: Path) -> int:
-        return path.read_text("utf-8").count('<span class="step">')
+        return path.read_text("utf-8").count('class="step"')
 
     heaviest = max(site.rglob("*.html"), key=rows_of)
     name = heaviest.relative_to(site).with_suffix("").as_posix()

@@ -35,7 +35,12 @@ def test_a_slip_is_folded_and_prints_its_counter_example(site):
     assert not slip.has_attr("open")
     remark = slip.select_one(".refuted .remark")
     assert re.findall(r"[\d.]+", remark.text) == re.findall(r"[\d.]+", verdict.message) != []
-    assert [symbol.text for symbol in remark("math")] == ["a", "b"]
+    assert [symbol.text for symbol in remark("math")] == ["a=", "b="]
+
+
+def test_the_latex_to_copy_keeps_its_lines(site):
+    tex = site.page("algebra").select_one(".slip .display")["data-tex"]
+    assert tex.endswith("% check: refute\n\\end{aligned}")
 
 
 def test_an_exemption_shows_its_reason_as_text(site):
