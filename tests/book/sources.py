@@ -18,4 +18,5 @@ def page_name(page):
 
 def markup(page):
     """A page without its code, in which markup is only an example."""
-    return re.sub(r"(?ms)^(`{3,}).*?^\1$|``.+?``", "", page.read_text("utf-8"))
+    code = r"(?ms)^(`{3,}).*?^\1$|``.+?``|(?P<role>\}`.*?`)|`.*?`"
+    return re.sub(code, r"\g<role>", page.read_text("utf-8"))
