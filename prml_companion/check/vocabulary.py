@@ -86,6 +86,7 @@ WORDS = _commands(
 BARE_WORDS = frozenset({"ln", "log", "exp", "sin", "cos", "tan", "tanh", "det", "const"})
 BARE_CALLS = frozenset(
     {
+        "KL",
         "tr",
         "Tr",
         "trace",

@@ -16,6 +16,7 @@ from tests.mutation.planting import plant
 
 HERE = Path(__file__).parent
 BOOK = HERE.parents[1] / "book"
+FIGURES = BOOK / "manual" / "figures"
 TARGET = 0.99
 
 
@@ -59,7 +60,8 @@ def main():
     )
     print(summary)
     if arguments.write:
-        (BOOK / "manual/figures/mutation.md").write_text(summary + "\n", "utf-8")
+        FIGURES.mkdir(exist_ok=True)
+        (FIGURES / "mutation.md").write_text(summary + "\n", "utf-8")
     return share < TARGET or stale > 0
 
 
