@@ -5,10 +5,9 @@ from dataclasses import replace
 from .declarations import REAL, declare_all, declare_function, drawn_under, names_in, set_of
 from .errors import CheckError
 from .grammar import parse
-from .grammar.names import as_name
 from .laws import declare_joint, declare_random, is_new_density
 from .nodes import Node, mentions, node, number, walk
-from .scope import Draw, Scope
+from .scope import Draw, Family, Scope
 from .statements import MATRIX_ORDERINGS, ORDERINGS, Statement
 from .tokens import DOTS, Token, Tokens, find, spelled, split
 
@@ -35,9 +34,8 @@ def declare(statement: Statement, scope: Scope, constrains: bool) -> bool:
         return False
     elif pattern[0] in MATRIX_ORDERINGS or pattern == ("=",):
         _declare_structure(statement, scope)
-        name = as_name(sides[0])
-        if pattern == ("=",) and name and scope.domain_of(name.key):
-            scope.aside = sides[0], sides[1]
+        if pattern == ("=",):
+            scope.aside = statement
     elif ORDERINGS.union([r"\ne"]).issuperset(pattern):
         _add_conditions(statement, scope)
     return True
@@ -126,11 +124,24 @@ def _add_conditions(statement: Statement, scope: Scope) -> None:
             scope.conditions[key] = (*scope.conditions.get(key, ()), condition)
 
 
+def _make_proportions(stem: str, scope: Scope) -> None:
+    """The members of a family that sums to one are the entries of a point of the simplex."""
+    family = scope.families[stem]
+    if isinstance(family.meaning, Draw) and family.extent and family.extent[0] == number(1):
+        whole = stem.replace("#", ":")
+        scope.symbols[whole] = Draw(node("simplex", family.extent[1:]))
+        entry = node("entry", node("symbol", whole), (node("symbol", "#"),))
+        scope.families[stem] = Family(entry, ("#",), family.extent)
+
+
 def _declare_structure(statement: Statement, scope: Scope) -> None:
     """``A \\succ 0``, ``A = A^T``, ``U^T U = I`` or ``\\sum_k \\mu_k = 1``; no other equality."""
     if statement.pattern == ("=",):
         left, right = (parse(side, scope) for side in statement.sides)
         trees = [left, right]
+        summed = left.op == "over range" and left.args[0] == "sum" and right == number(1)
+        if summed and left.args[-1].op == "member":
+            _make_proportions(left.args[-1].args[0], scope)
     else:
         trees = [parse(part, scope) for part in split(statement.sides[0], (",",))]
     for key in {part.args[0] for part in walk(tuple(trees)) if part.op == "symbol"}:
@@ -150,9 +161,6 @@ def _declare_structure(statement: Statement, scope: Scope) -> None:
         elif square and left in grams and right.op == "identity":
             kind = "orthogonal"
         else:
-            summed = (
-                left.op == "over range" and left.args[0] == "sum" and left.args[-1].op == "entry"
-            )
-            kind = "simplex" if summed and len(shape) == 1 and right == number(1) else ""
+            kind = "simplex" if summed and left.args[-1].op == "entry" and len(shape) == 1 else ""
         if kind:
             _redraw(key, Draw(node(kind, shape)), scope)

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from .nodes import Node
+from .statements import Statement
 from .tokens import Tokens
 
 
@@ -84,8 +85,7 @@ class Scope:
     laws: dict[Any, Law] = field(default_factory=dict)
     conditions: dict[str, tuple[tuple[Node, str, Node], ...]] = field(default_factory=dict)
     joint: Joint | None = None
-    # The last inline equality about a drawn symbol, such as "b = 2a", which assumes nothing.
-    aside: tuple[Tokens, Tokens] | None = None
+    aside: Statement | None = None  # the last inline equality, which assumes nothing
     parsed: dict[Any, Node] = field(default_factory=dict)
 
     def child(self) -> "Scope":

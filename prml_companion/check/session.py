@@ -2,24 +2,25 @@
 
 import copy
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from .asides import allowing_for_aside, is_special_case
 from .assumptions import declare, is_range
 from .chains import judge_chain, start_line
-from .definitions import define, without_definitions
+from .definitions import without_definitions
 from .documents import Enter, Event, Heading, Leave, Macros, Math, Unreadable
 from .errors import CheckError, DomainError, UnboundIndexError, UndeclaredError
 from .grammar.names import as_name
 from .grammar.parser import is_known_command
-from .implications import Judged, judge_implications
+from .implications import judge_implications
 from .macros import MacroTable
 from .rows import Row, split_rows
 from .scope import Draw, Scope
 from .spelling import respell
 from .statements import ORDERINGS, Statement, read_statements
-from .tokens import Token, Tokens, lex, spelled, top_level
+from .tokens import Token, Tokens, lex, top_level
 from .trials import Outcome
 from .verdict import Status, Verdict
 
@@ -124,7 +125,7 @@ class Session:
             else:
                 groups.append([statement])
         verdicts = [v for group in groups for v in self._group(group, conditions, math, rows)]
-        if self.scope.aside and spelled(self.scope.aside[1]).isdigit():
+        if self.scope.aside and is_special_case(self.scope.aside):
             self.scope.aside = None  # "for N = 1" speaks of the next display alone
         return verdicts
 
@@ -156,7 +157,7 @@ class Session:
 
         judged = judge_implications(chains, scope, judge_all) if solving else judge_all(scope)
         if not any(row.mark for row in rows):
-            judged = _allowing_for_aside(judged, scope, judge_all)
+            judged = allowing_for_aside(judged, chains, scope, judge_all)
         for chain, outcomes in zip(chains, judged, strict=True):
             for at, outcome in enumerate(outcomes):
                 row, line = chain.relations[at].row, start_line(chain, at + 1)
@@ -182,21 +183,6 @@ class Session:
         ):
             status, message = "refuted", message.split("; declare it")[0]
         return Verdict(self._name, line, status, message, math.line, row)
-
-
-def _allowing_for_aside(
-    judged: Judged, scope: Scope, judge_all: Callable[[Scope], Judged]
-) -> Judged:
-    """Lines that are true given an inline equality may have been meant so: they do not fail."""
-    if not scope.aside or all(o.status != "fails" for outcomes in judged for o in outcomes):
-        return judged
-    inner = scope.child()
-    define(*scope.aside, inner, explicit=True)
-    if any(o.status != "holds" for outcomes in judge_all(inner) for o in outcomes):
-        return judged
-    left, right = map(spelled, scope.aside)
-    advice = Outcome("unchecked", f"this holds only if {left} = {right}; to assume so, write :=")
-    return [[advice if o.status == "fails" else o for o in outcomes] for outcomes in judged]
 
 
 def _unknown_relation(statement: Statement) -> Token | None:

@@ -45,6 +45,8 @@ def _primed(name: Name, argument: Node, body: Node) -> Node:
 def _own_function(parser: Parser, name: Name) -> Node | None:
     if parser.peek() not in ("(", "["):
         return None
+    if name.sup and parser.known(name.base):
+        return None
     start = parser.at
     arguments = parser.group()
     if PERMUTATION + name.key in parser.bound:
@@ -74,12 +76,12 @@ def _own_function(parser: Parser, name: Name) -> Node | None:
 def _moment(parser: Parser, name: Name) -> Node | None:
     text = name.letter.text
     kind = _MOMENTS.get(text.lower() if name.letter.kind == "word" else text)
-    if (
-        not kind
-        or parser.peek() not in BRACKETS
-        or (parser.known(name.base) and not name.letter.upright)
-    ):
+    if not kind or (parser.known(name.base) and not name.letter.upright):
         return None
+    if parser.peek() not in BRACKETS:
+        if kind != "mean" or name.sub or not parser.scope.laws or not parser.starts_factor():
+            return None
+        return node("remembered", node("expectation", _bare_argument(parser), (), ()))
     values, given = bar_split(parser.group())
     weight, keys = _weight(parser, name.sub or ())
     terms = [parser.parse(value, keys) for value in values]
@@ -101,12 +103,18 @@ def _moment(parser: Parser, name: Name) -> Node | None:
 
 
 def _weight(parser: Parser, sub: Tokens) -> tuple[tuple[Node, Node] | None, tuple[str, ...]]:
-    """The variable and density in a subscript such as ``q(x)`` or ``x \\sim N(0, 1)``."""
+    """The variable and density in a subscript such as ``q``, ``q(x)`` or ``x \\sim N(0, 1)``."""
     if find(sub, (r"\sim",)):
         point, law = split(sub, (r"\sim",))[:2]
     elif sub and sub[-1].text == ")" and sub[0].kind in ("letter", "word"):
         opening = read_scripts(sub, 1, sub[0])[1]
         point, law = bar_split(sub[opening + 1 : closing(sub, opening)])[0][0], sub
+    elif (
+        len(own := parser.scope.functions.get(spelled(sub), ())) == 1
+        and len(own[0].parameters) == 1
+    ):
+        variable, keys = parser.binder(own[0].parameters[0])
+        return (variable, own[0].body), keys
     else:
         return None, ()
     variable, keys = parser.binder(point)

@@ -19,6 +19,9 @@ def own_call(parser: Parser, name: Name, arguments: Tokens) -> Node | None:
     """The call's tree, or None if the name is not a function here."""
     scope = parser.scope
     own, given = bar_split(arguments)
+    variables = given or all(as_name(split(part, ("=",))[0]) for part in own)
+    if name.key in DENSITY_HEADS and parser.known(name.key) and not variables:
+        return None  # p is a number too, as in p(1 - p)
     functions, index = scope.functions.get(name.key, ()), None
     indexed = any(token.text in parser.indices for token in name.sub or ())
     for stem, slots in name.stems():

@@ -330,6 +330,8 @@ class Parser:
         return self.whole()
 
     def named(self, name: Name) -> Node:
+        if name.letter.upright and name.sub is None and name.base in ("e", "i"):
+            return self.scripted(_CONSTANTS[name.base], name)
         for call in CALLS:
             if tree := call(self, name):
                 return tree

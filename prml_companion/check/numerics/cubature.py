@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -124,6 +125,9 @@ def over_space(context: Context, integrand: Integrand, size: int) -> Value:
         )
         if result and (settled or (context.depth and size > 1)):
             return result
+    if size == 1 and not context.depth:
+        with suppress(InaccurateError):  # no bell after all, so the frame may be far off
+            return _heavy_tailed(context, integrand, size)
     return _heavy_tailed(context, framed, size)
 
 

@@ -118,8 +118,11 @@ def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     outermost = np.take_along_axis(size, ends, axis=0)
     certain = outermost > 1e3 * np.take_along_axis(largest(error), ends, axis=0)
     middle = np.where(good[len(size) // 2], size[len(size) // 2], 0)
-    growth = 1e3 if np.isinf(terms.data).any() else 1e30
-    explodes = certain & (outermost == size.max(axis=0)) & (outermost > growth * middle)
+    # Before it overflows, an integrand that explodes dwarfs all that came before.
+    dwarfs = np.isinf(terms.data).any() & (
+        outermost > 1e3 * (size.sum(axis=0) - outermost.sum(axis=0) + middle)
+    )
+    explodes = certain & (outermost == size.max(axis=0)) & (dwarfs | (outermost > 1e30 * middle))
     if middle.any() and explodes.any(axis=0)[middle > 0].all():
         raise ExplosionError("the integral diverges: its integrand grows without bound")
     # Each stretch without finite values may hide as much as the terms that border it.
