@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..errors import CheckError, DomainError
+from ..errors import CheckError, InaccurateError
 from ..nodes import Node
 from .integrals import own_domain
 from .quadrature import mapped
@@ -31,7 +31,7 @@ def _inverse_function(context: Context, variable: Node, body: Node, image: Node)
     finite = np.isfinite(heights)
     crossings = np.flatnonzero(np.diff(heights[finite] > 0))
     if len(crossings) != 1:
-        problem = CheckError if len(crossings) else DomainError
+        problem = CheckError if len(crossings) else InaccurateError
         raise problem(f"the function takes the value {target:.4g} {len(crossings)} times")
     ends = points[finite][crossings[0] : crossings[0] + 2]
     for _ in range(7):
