@@ -123,7 +123,13 @@ class Distribution(Frozen, ABC):
         """
 
     def pdf(self, x: Any) -> Values:
-        """The density, or probability, at ``x``, whose leading axes are points."""
+        """The density, or probability, at ``x``, whose leading axes are points.
+
+        Examples:
+            >>> from prml_companion import Gamma
+            >>> Gamma(1, 2).pdf([-1, 0])
+            array([0., 2.])
+        """
         return quiet_exp(self.logpdf(x))
 
     def sample(self, size: Size = None, rng: Seed = None) -> Any:
@@ -132,6 +138,11 @@ class Distribution(Frozen, ABC):
         Args:
             size: The leading shape of the result; ``None`` gives a single point.
             rng: A seed or a ``numpy.random.Generator``.
+
+        Examples:
+            >>> from prml_companion import Gamma
+            >>> Gamma(1, 2).sample((2, 3), rng=0).shape
+            (2, 3)
         """
         return self._draw(validate.sample_shape(size), validate.generator(rng))
 

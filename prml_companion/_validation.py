@@ -7,6 +7,8 @@ to store; checks of *data* and *points* avoid the copy, so their results must on
 
 import math
 import numbers
+import sys
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,11 +24,13 @@ Size: TypeAlias = int | tuple[int, ...] | None
 ROUNDING_SLACK = 2.0**-26
 
 _FLOAT = np.dtype(np.float64)
+_LARGEST = sys.float_info.max
+_SINGLE_SLACK = 1e-6
 
 
 def real(name: str, value: object) -> float:
     """A finite real number."""
-    if isinstance(value, (float, int)):
+    if isinstance(value, float) or (isinstance(value, int) and abs(value) <= _LARGEST):
         number = float(value)
     else:
         array = float_array(name, value)
@@ -100,11 +104,14 @@ def float_array(name: str, value: Any) -> FloatArray:
         if hasattr(value, "to_numpy"):
             array = value.to_numpy(dtype=object, na_value=math.nan)
         for entry in array.flat:
-            if entry is not None and not isinstance(entry, numbers.Real):
+            if entry is not None and not isinstance(entry, (numbers.Real, Decimal)):
                 raise TypeError(f"{name} must hold real numbers, got {type(entry).__name__}")
     elif array.dtype.kind not in "fiub":
         raise TypeError(f"{name} must hold real numbers, got {array.dtype.type.__name__}")
-    floats = array.astype(np.float64, copy=False)
+    try:
+        floats = array.astype(np.float64, copy=False)
+    except OverflowError:
+        raise ValueError(f"{name} must lie within the range of floats, about 1e308") from None
     if isinstance(value, np.ndarray) and hasattr(value, "mask"):
         return np.where(value.mask, np.nan, floats)
     return floats
@@ -140,9 +147,20 @@ def vector(name: str, value: ArrayLike, size: int | None = None) -> FloatArray:
     return array
 
 
+def shares(name: str, value: ArrayLike) -> FloatArray:
+    """``float_array``, with rows that sum to 1 in single precision made to do so in double."""
+    array = float_array(name, value)
+    if array is value or not array.ndim or not hasattr(value, "__array__"):
+        return array
+    if np.asarray(value).dtype != np.float32:
+        return array
+    totals = array.sum(axis=-1, keepdims=True)
+    return array / np.where(np.abs(totals - 1) < _SINGLE_SLACK, totals, 1.0)
+
+
 def probability_vector(name: str, value: ArrayLike) -> FloatArray:
     """A parameter on the simplex. Rounding in its sum is accepted and left as it is."""
-    array = vector(name, value)
+    array = vector(name, shares(name, value))
     if array.min() < 0:
         raise ValueError(f"{name} must not be negative, got {array.min()}")
     if abs(array.sum() - 1) > ROUNDING_SLACK:

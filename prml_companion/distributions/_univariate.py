@@ -15,7 +15,7 @@ from .._validation import FloatArray
 from ._numerics.counts import nearest_counts
 from ._numerics.quantiles import least_integers
 
-_NUMBERS = (float, int, np.integer)
+_HUGE = 1e308  # A larger integer may not convert to a float.
 
 
 class Univariate(Cumulative):
@@ -33,8 +33,13 @@ class Univariate(Cumulative):
         """The log density, or log probability, at each entry of ``x``.
 
         It is ``-inf`` outside the support and NaN at NaN.
+
+        Examples:
+            >>> from prml_companion import Gamma
+            >>> Gamma(1, 1).logpdf([-1, 2])
+            array([-inf,  -2.])
         """
-        if isinstance(x, _NUMBERS):
+        if isinstance(x, float) or (isinstance(x, (int, np.integer)) and -_HUGE < x < _HUGE):
             point: Any = np.float64(x)  # Follows the rules of arrays at a tenth of their cost.
             with np.errstate(all="ignore"):
                 value = float(self._logpdf(point))

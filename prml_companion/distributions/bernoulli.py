@@ -35,7 +35,12 @@ class Bernoulli(Successes):
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
-        """Maximum likelihood from zeros and ones ``(N,)``: the share of ones (PRML 2.8)."""
+        """Maximum likelihood from zeros and ones ``(N,)``: the share of ones (PRML 2.8).
+
+        Examples:
+            >>> Bernoulli.fit([1, 0, 0, 0])
+            Bernoulli(p=0.25)
+        """
         return cls(Binomial.fit(data, n=1).p)
 
     @property
@@ -54,11 +59,21 @@ class Bernoulli(Successes):
         return int(self.p >= 0.5)
 
     def entropy(self) -> float:
-        r"""The entropy in nats, :math:`-p \ln p - (1 - p) \ln(1 - p)`."""
+        r"""The entropy in nats, :math:`-p \ln p - (1 - p) \ln(1 - p)`.
+
+        Examples:
+            >>> print(f"{Bernoulli(0.5).entropy():.4f}")
+            0.6931
+        """
         return float(special.entr(self.p) - special.xlog1py(1 - self.p, -self.p))
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta = \ln\frac{p}{1 - p}` and :math:`u = x` (PRML 2.198-2.203)."""
+        r"""The form with :math:`\eta = \ln\frac{p}{1 - p}` and :math:`u = x` (PRML 2.198-2.203).
+
+        Examples:
+            >>> Bernoulli(0.5).exponential_form().eta
+            array([0.])
+        """
         return Binomial(1, self.p).exponential_form()
 
     @property

@@ -18,6 +18,7 @@ from ._fitting.shape_equations import dirichlet_shapes
 from ._forms import constant_log_h, statistics
 from ._numerics.counts import require_counts, trial_count
 from ._numerics.gamma_kl import dirichlet_divergence
+from ._numerics.large_shapes import LARGE_BETA_SHAPE, beta_cdf
 from ._numerics.quantiles import verified
 from ._numerics.rounding import quotient
 from ._shapes import shape_parameter
@@ -54,7 +55,16 @@ class Beta(Univariate):
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
-        """Maximum likelihood from two or more numbers ``(N,)`` strictly between 0 and 1."""
+        r"""Maximum likelihood from two or more numbers ``(N,)`` strictly between 0 and 1.
+
+        .. math::
+            \psi(a) - \psi(a + b) = \overline{\ln x}, \qquad
+            \psi(b) - \psi(a + b) = \overline{\ln(1 - x)}
+
+        Examples:
+            >>> print(f"{Beta.fit([0.2, 0.5, 0.6]).a:.4f}")
+            3.3545
+        """
         x = validate.unscanned_data("data", data, minimum=2)
         with np.errstate(all="ignore"):
             mean_logs = mean_log(x), block_mean(_log_complement, x)
@@ -83,11 +93,27 @@ class Beta(Univariate):
         return float(self._pair().mode[0])
 
     def entropy(self) -> float:
-        """The differential entropy in nats."""
+        r"""The differential entropy in nats.
+
+        .. math:: \ln B(a, b) - (a - 1) \psi(a) - (b - 1) \psi(b) + (a + b - 2) \psi(a + b)
+
+        Examples:
+            >>> print(f"{Beta(2, 2).entropy():.4f}")
+            -0.1251
+        """
         return self._pair().entropy()
 
     def kl_divergence(self, other: Self) -> float:
-        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats."""
+        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats; primes mark ``other``.
+
+        .. math::
+            \ln \frac{B(a', b')}{B(a, b)} + (a - a') \{\psi(a) - \psi(a + b)\}
+            + (b - b') \{\psi(b) - \psi(a + b)\}
+
+        Examples:
+            >>> print(f"{Beta(2, 2).kl_divergence(Beta(1, 1)):.4f}")
+            0.1251
+        """
         self._require_same_family(other)
         return dirichlet_divergence((self.a, self.b), (other.a, other.b))
 
@@ -97,23 +123,41 @@ class Beta(Univariate):
         Args:
             data: One or more numbers of successes ``(N,)``; by default, zeros and ones.
             trials: The number of trials behind each of them: one number, or one for each.
+
+        Examples:
+            >>> Beta(1, 1).update([3, 5], trials=10)
+            Beta(a=9.0, b=13.0)
         """
         successes, failures = _outcomes(data, trials)
         return type(self)(self.a + successes.sum(), self.b + failures.sum())
 
     def predictive(self, *, trials: int = 1) -> BetaBinomial:
-        """The distribution of the successes in the next ``trials`` trials (PRML 2.19)."""
+        """The distribution of the successes in the next ``trials`` trials (PRML 2.19).
+
+        Examples:
+            >>> Beta(3, 1).predictive(trials=2).pdf([0, 1, 2])
+            array([0.1, 0.3, 0.6])
+        """
         return BetaBinomial(trial_count("trials", trials), self.a, self.b)
 
     def log_evidence(self, data: ArrayLike, *, trials: ArrayLike = 1) -> float:
         """The log probability of ``data``, given as for ``update``, under this prior.
 
         Each count brings its binomial coefficient, which is 1 for a single trial.
+
+        Examples:
+            >>> print(f"{np.exp(Beta(1, 1).log_evidence(3, trials=4)):.4f}")
+            0.2000
         """
         return self._pair().log_evidence(np.array(_outcomes(data, trials)).T)
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta = (a - 1, b - 1)` and :math:`u = (\ln\mu, \ln(1 - \mu))`."""
+        r"""The form with :math:`\eta = (a - 1, b - 1)` and :math:`u = (\ln\mu, \ln(1 - \mu))`.
+
+        Examples:
+            >>> Beta(2, 5).exponential_form().eta
+            array([1., 4.])
+        """
         u = partial(statistics, (np.log, _log_complement))
         return ExponentialForm([self.a - 1, self.b - 1], u, constant_log_h, log_g)
 
@@ -145,10 +189,15 @@ class Beta(Univariate):
         return np.where((x >= 0) & (x <= 1), powers + self._log_normalizer, -np.inf)
 
     def _cdf(self, x: FloatArray) -> FloatArray:
-        return special.betainc(self.a, self.b, np.clip(x, 0, 1))
+        if min(self.a, self.b) < LARGE_BETA_SHAPE:
+            return special.betainc(self.a, self.b, np.clip(x, 0, 1))
+        mean, error, _ = self._centre
+        return beta_cdf(self.a, self.b, (self.a + self.b) * ((x - mean) - error))
 
     def _ppf(self, q: FloatArray) -> FloatArray:
-        return verified(self._cdf, q, special.betaincinv(self.a, self.b, q))
+        if min(self.a, self.b) < LARGE_BETA_SHAPE:
+            return verified(self._cdf, q, special.betaincinv(self.a, self.b, q))
+        return verified(self._cdf, q, q.copy())  # Bisection on the expansion beats SciPy here.
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         return rng.beta(self.a, self.b, shape)[()]

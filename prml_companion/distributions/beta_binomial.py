@@ -60,7 +60,14 @@ class BetaBinomial(Successes):
         return self.n if self.a >= self.b else 0
 
     def entropy(self) -> float:
-        """The entropy in nats."""
+        r"""The entropy in nats.
+
+        .. math:: -\sum_{m=0}^n p(m) \ln p(m)
+
+        Examples:
+            >>> print(f"{BetaBinomial(3, 1, 1).entropy():.4f}")
+            1.3863
+        """
         return float(special.entr(self._masses()).sum())
 
     def _masses(self) -> FloatArray:

@@ -15,7 +15,14 @@ from .._distribution import ExponentialForm, Values
 from .._special import LOG_2PI
 from .._validation import FloatArray
 from ._forms import statistics
-from ._numerics.counts import count_deviance, factorial_excess, require_counts, trial_count
+from ._numerics.counts import (
+    count_deviance,
+    factorial_excess,
+    nearest_counts,
+    require_counts,
+    trial_count,
+)
+from ._numerics.large_shapes import LARGE_BETA_SHAPE, beta_cdf
 from ._univariate import Successes
 
 # Above this variance, an expansion in 1 / variance gives entropies to rounding.
@@ -45,7 +52,12 @@ class Binomial(Successes):
 
     @classmethod
     def fit(cls, data: ArrayLike, n: int) -> Self:
-        """Maximum likelihood for ``p`` from counts ``(N,)``, each out of ``n`` (PRML 2.8)."""
+        """Maximum likelihood for ``p`` from counts ``(N,)``, each out of ``n`` (PRML 2.8).
+
+        Examples:
+            >>> Binomial.fit([4, 6], n=20)
+            Binomial(n=20, p=0.25)
+        """
         n = validate.count("n", n, minimum=1)
         counts = validate.scalar_data("data", data)
         for block in blocks(counts):
@@ -68,7 +80,14 @@ class Binomial(Successes):
         return min(math.floor((self.n + 1) * Fraction(self.p)), self.n)
 
     def entropy(self) -> float:
-        """The entropy in nats."""
+        r"""The entropy in nats.
+
+        .. math:: -\sum_{m=0}^n \mathrm{Bin}(m \mid n, p) \ln \mathrm{Bin}(m \mid n, p)
+
+        Examples:
+            >>> print(f"{Binomial(2, 0.5).entropy():.4f}")
+            1.0397
+        """
         if self.var > NEARLY_GAUSSIAN:
             skew_term = (1 - 2 * self.p) ** 2 / (12 * self.var)
             return 0.5 * (LOG_2PI + 1 + math.log(self.var)) - skew_term
@@ -76,7 +95,12 @@ class Binomial(Successes):
         return 0.0 - float(np.exp(log_mass) @ log_mass)
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta = \ln\frac p{1 - p}`, :math:`u = m`, :math:`h = \binom nm`."""
+        r"""The form with :math:`\eta = \ln\frac p{1 - p}`, :math:`u = m`, :math:`h = \binom nm`.
+
+        Examples:
+            >>> Binomial(10, 0.75).exponential_form().eta
+            array([1.09861229])
+        """
         if self.p in (0, 1):
             raise ValueError(f"p must lie inside (0, 1) for an exponential form, got {self.p}")
         u = partial(statistics, (np.positive,))
@@ -108,7 +132,24 @@ class Binomial(Successes):
         return coefficient - (count_deviance(k, mean, excess) + misfit)
 
     def _mass_up_to(self, k: FloatArray) -> FloatArray:
-        return np.asarray(special.betaincc(k + 1, self.n - k, self.p), dtype=float)
+        k, repeats = np.unique(k, return_inverse=True)  # Each value costs microseconds.
+        a, b, masses = k + 1, self.n - k, np.empty(len(k))
+        large = np.minimum(a, b) >= LARGE_BETA_SHAPE
+        masses[~large] = special.betaincc(a[~large], b[~large], self.p)
+        if large.any():
+            excess = (k[large] - self.mean) - self._mean_error + (1 - self.p)
+            masses[large] = beta_cdf(b[large], a[large], excess)
+        return masses[repeats]
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        # A Gaussian corrected for skew (Cornish and Fisher) nearly always names the right count.
+        z = special.ndtri(q)
+        offsets = math.sqrt(self.var) * z + (1 - 2 * self.p) * (z * z - 1) / 6 - 0.5
+        counts = nearest_counts(np.ceil(self.mean + offsets), self.n) + 0.0  # Never -0.
+        wrong = (self._cdf(counts - 1) >= q) | (self._cdf(counts) < q) | (q == 1)
+        if wrong.any():
+            counts[wrong] = super()._ppf(q[wrong])
+        return counts
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         return rng.binomial(self.n, self.p, shape)[()]

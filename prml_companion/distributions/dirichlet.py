@@ -61,8 +61,15 @@ class Dirichlet(Distribution):
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
-        """Maximum likelihood from two or more rows ``(N, K)`` of positive numbers that sum to 1."""
-        rows = validate.vector_data("data", _in_double_precision(data), minimum=2)
+        r"""Maximum likelihood from two or more rows ``(N, K)`` of positive numbers that sum to 1.
+
+        .. math:: \psi(\alpha_k) - \psi(\alpha_0) = \overline{\ln x_k}
+
+        Examples:
+            >>> Dirichlet.fit([[0.2, 0.8], [0.5, 0.5], [0.6, 0.4]]).alpha.round(2)
+            array([3.35, 4.47])
+        """
+        rows = validate.vector_data("data", validate.shares("data", data), minimum=2)
         size, categories = rows.shape
         if categories < 2:
             raise ValueError(f"data must have shape (N, K) with K >= 2, got {np.shape(data)}")
@@ -109,9 +116,14 @@ class Dirichlet(Distribution):
         return np.full(excess.size, np.nan)
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log density at points ``(..., K)``; ``-inf`` off the simplex."""
+        """The log density at points ``(..., K)``; ``-inf`` off the simplex.
+
+        Examples:
+            >>> Dirichlet([1, 1, 1]).logpdf([[0.2, 0.3, 0.5], [0.2, 0.3, 0.6]])
+            array([0.69314718,       -inf])
+        """
         size = self.alpha.size
-        points = validate.vector_points("x", _in_double_precision(x), size)
+        points = validate.vector_points("x", validate.shares("x", x), size)
         if points.ndim == 1 and size <= FEW:
             point = points.tolist()
             if abs(sum(point) - 1) <= ROUNDING_SLACK and min(point) > 1e-150:
@@ -119,12 +131,31 @@ class Dirichlet(Distribution):
         return map_points(self._logpdf_of_rows, points, point_axes=1)
 
     def entropy(self) -> float:
-        """The differential entropy in nats."""
+        r"""The differential entropy in nats.
+
+        .. math::
+            \sum_k \ln\Gamma(\alpha_k) - \ln\Gamma(\alpha_0)
+            - \sum_k (\alpha_k - 1) \{\psi(\alpha_k) - \psi(\alpha_0)\}
+
+        Examples:
+            >>> print(f"{Dirichlet([1, 1, 1]).entropy():.4f}")
+            -0.6931
+        """
         parts = math.fsum(map(gamma_entropy, self.alpha.tolist())) - gamma_entropy(self._total)
         return parts - (self.alpha.size - 1) * float(special.digamma(self._total))
 
     def kl_divergence(self, other: Self) -> float:
-        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats."""
+        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats; primes mark ``other``.
+
+        .. math::
+            \ln \frac{\Gamma(\alpha_0)}{\Gamma(\alpha'_0)}
+            + \sum_k \Big[ \ln \frac{\Gamma(\alpha'_k)}{\Gamma(\alpha_k)}
+            + (\alpha_k - \alpha'_k) \{\psi(\alpha_k) - \psi(\alpha_0)\} \Big]
+
+        Examples:
+            >>> print(f"{Dirichlet([2, 2, 2]).kl_divergence(Dirichlet([1, 1, 1])):.4f}")
+            0.2443
+        """
         self._require_same_family(other)
         if other.alpha.size != self.alpha.size:
             raise ValueError(f"other must have {self.alpha.size} entries, got {other.alpha.size}")
@@ -136,17 +167,30 @@ class Dirichlet(Distribution):
         Args:
             data: Counts ``(K,)`` or rows of counts ``(N, K)``, such as 1-of-K vectors.
             trials: If given, the total that every row must have.
+
+        Examples:
+            >>> Dirichlet([1, 1, 1]).update([[1, 0, 0], [0, 0, 1]])
+            Dirichlet(alpha=[2, 1, 2])
         """
         return type(self)(self.alpha + np.einsum("nk->k", self._rows(data, trials)))
 
     def predictive(self, *, trials: int = 1) -> DirichletMultinomial:
-        """The distribution of the counts in the next ``trials`` trials."""
+        """The distribution of the counts in the next ``trials`` trials.
+
+        Examples:
+            >>> Dirichlet([1, 1, 2]).predictive(trials=8).mean
+            array([2., 2., 4.])
+        """
         return DirichletMultinomial(trial_count("trials", trials), self.alpha)
 
     def log_evidence(self, data: ArrayLike, *, trials: int | None = None) -> float:
         """The log probability of ``data``, given as for ``update``, under this prior.
 
         Each row brings its multinomial coefficient, which is 1 for a 1-of-K vector.
+
+        Examples:
+            >>> print(f"{np.exp(Dirichlet([1, 1, 2]).log_evidence([0, 0, 1])):.4f}")
+            0.5000
         """
         rows = self._rows(data, trials)
         pooled = rows.sum(axis=0)
@@ -156,7 +200,12 @@ class Dirichlet(Distribution):
         return float(predictive.logpdf(pooled)) + log_probability_of_split(rows)
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta_k = \alpha_k - 1`, :math:`u_k = \ln\mu_k`, :math:`h = 1`."""
+        r"""The form with :math:`\eta_k = \alpha_k - 1`, :math:`u_k = \ln\mu_k`, :math:`h = 1`.
+
+        Examples:
+            >>> Dirichlet([1, 2, 4]).exponential_form().eta
+            array([0., 1., 3.])
+        """
         u = partial(_log_entries, self.alpha.size)
         return ExponentialForm(self.alpha - 1, u, partial(constant_log_h, point_axes=1), log_g)
 
@@ -254,15 +303,6 @@ class Dirichlet(Distribution):
 
 def _sum_to_one(columns: FloatArray) -> NDArray[np.bool_]:
     return np.abs(np.ones(len(columns)) @ columns - 1) <= ROUNDING_SLACK
-
-
-def _in_double_precision(x: ArrayLike) -> ArrayLike:
-    """Move single-precision points that sum to 1 within their own rounding onto the simplex."""
-    if not isinstance(x, np.ndarray) or x.dtype.char != "f" or not x.ndim:
-        return x
-    totals = x.sum(axis=-1, keepdims=True, dtype=np.float64)
-    moved: FloatArray = x / np.where(np.abs(totals - 1) < 1e-6, totals, 1.0)
-    return moved
 
 
 def _log_entries(size: int, x: ArrayLike) -> FloatArray:

@@ -57,7 +57,12 @@ class DirichletMultinomial(Distribution):
         return self._spread * category_variances(self.alpha / self._total)
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log probability of counts ``(..., K)``; ``-inf`` unless they sum to ``n``."""
+        """The log probability of counts ``(..., K)``; ``-inf`` unless they sum to ``n``.
+
+        Examples:
+            >>> print(f"{DirichletMultinomial(2, [1, 1]).logpdf([1, 1]):.4f}")
+            -1.0986
+        """
         points = validate.vector_points("x", x, self.alpha.size)
         return log_probability_of_counts(self._log_mass, points, self.n)
 

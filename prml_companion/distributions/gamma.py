@@ -19,7 +19,6 @@ from .._special import (
     log1p_ratio,
     log_gamma_peak,
     log_gamma_ratio,
-    polynomial,
 )
 from .._validation import FloatArray
 from ._fitting.log_gaps import TIGHT, mean_log, tight_log_gap
@@ -27,20 +26,12 @@ from ._fitting.shape_equations import gamma_shape
 from ._fitting.summary import Observations, summarize
 from ._forms import constant_log_h, statistics
 from ._numerics.gamma_kl import exact_deviance, shape_divergence
+from ._numerics.large_shapes import LARGE_GAMMA_SHAPE, gamma_cdf
 from ._numerics.quantiles import verified
 from ._numerics.rounding import quotient
 from ._shapes import shape_parameter
 from ._univariate import Univariate
 from .student import StudentT
-
-# SciPy's incomplete gamma function loses its lower tail at large shapes: at 1e9 it is out by a
-# factor of 3. From here on we use Temme's expansion (DLMF 8.12.8), whose coefficients follow.
-_LARGE_SHAPE = 1e5
-_TEMME = (
-    (-1 / 3, 1 / 12, -2 / 135, 1 / 864, 1 / 2835, -139 / 777600, 1 / 25515, -571 / 261273600),
-    (-1 / 540, -1 / 288, 1 / 378, -77 / 77760, 1 / 4860),
-    (25 / 6048, -139 / 51840),
-)
 
 
 class Gamma(Univariate):
@@ -70,6 +61,10 @@ class Gamma(Univariate):
         r"""Maximum likelihood from two or more positive numbers ``(N,)``.
 
         The shape solves :math:`\ln a - \psi(a) = \ln \bar x - \overline{\ln x}`.
+
+        Examples:
+            >>> print(f"{Gamma.fit([1, 2, 6]).shape:.4f}")
+            2.0004
         """
         x = validate.unscanned_data("data", data, minimum=2)
         with np.errstate(all="ignore"):
@@ -84,6 +79,8 @@ class Gamma(Univariate):
             validate.require_spread("data", x)
             gap = tight_log_gap(x, mean)
         shape = gamma_shape(gap)
+        if shape / mean == math.inf:
+            raise ValueError("data must be rescaled: the fitted rate overflows")
         return cls(shape, shape / mean)
 
     @property
@@ -102,30 +99,70 @@ class Gamma(Univariate):
         return max(self.shape - 1, 0.0) / self.rate
 
     def entropy(self) -> float:
-        """The differential entropy in nats."""
+        r"""The differential entropy in nats.
+
+        .. math:: a - \ln b + \ln\Gamma(a) + (1 - a) \psi(a)
+
+        Examples:
+            >>> print(f"{Gamma(1, 1).entropy():.4f}")
+            1.0000
+        """
         return gamma_entropy(self.shape) - math.log(self.rate)
 
     def kl_divergence(self, other: Self) -> float:
-        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats."""
+        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats; primes mark ``other``.
+
+        .. math::
+            (a - a') \psi(a) + \ln \frac{\Gamma(a')}{\Gamma(a)}
+            + a' \ln \frac{b}{b'} + a \frac{b' - b}{b}
+
+        Examples:
+            >>> print(f"{Gamma(1, 1).kl_divergence(Gamma(1, 2)):.4f}")
+            0.3069
+        """
         self._require_same_family(other)
         expected = Fraction(self.shape) * Fraction(other.rate) / Fraction(self.rate)
         return shape_divergence(self.shape, other.shape) + exact_deviance(other.shape, expected)
 
     def update(self, data: Observations, *, mean: float) -> Self:
-        """The posterior, from Gaussian data ``(N,)`` of known mean (PRML 2.150, 2.151)."""
+        r"""The posterior, from Gaussian data ``(N,)`` of known mean (PRML 2.150, 2.151).
+
+        .. math:: a_N = a + \frac N2, \qquad b_N = b + \frac12 \sum_n (x_n - \mu)^2
+
+        Examples:
+            >>> Gamma(2, 1).update([-1, 3], mean=0)
+            Gamma(shape=3.0, rate=6.0)
+        """
         size, squares = _squares_about(data, mean)
         return type(self)(self.shape + 0.5 * size, self.rate + 0.5 * squares)
 
     def predictive(self, *, mean: float) -> StudentT:
-        """The distribution of the next Gaussian observation (PRML 2.158)."""
+        """The distribution of the next Gaussian observation (PRML 2.158).
+
+        Examples:
+            >>> Gamma(2, 1).predictive(mean=5)
+            StudentT(loc=5.0, precision=2.0, dof=4.0)
+        """
         return StudentT(validate.real("mean", mean), self.mean, 2 * self.shape)
 
     def log_evidence(self, data: Observations, *, mean: float) -> float:
-        """The log density of Gaussian data ``(N,)`` of known mean, under this prior."""
+        r"""The log density of Gaussian data ``(N,)`` of known mean, under this prior.
+
+        .. math:: \ln \frac{b^a\, \Gamma(a_N)}{b_N^{a_N}\, \Gamma(a)} - \frac N2 \ln 2\pi
+
+        Examples:
+            >>> print(f"{Gamma(2, 1).log_evidence([-1, 3], mean=0):.4f}")
+            -6.5200
+        """
         return self._log_evidence(*_squares_about(data, mean))
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta = (a - 1, -b)` and :math:`u = (\ln\lambda, \lambda)`."""
+        r"""The form with :math:`\eta = (a - 1, -b)` and :math:`u = (\ln\lambda, \lambda)`.
+
+        Examples:
+            >>> Gamma(3, 5).exponential_form().eta
+            array([ 2., -5.])
+        """
         u = partial(statistics, (np.log, np.positive))
         return ExponentialForm([self.shape - 1, -self.rate], u, constant_log_h, _log_g)
 
@@ -160,14 +197,11 @@ class Gamma(Univariate):
 
     def _cdf(self, x: FloatArray) -> FloatArray:
         shape = self.shape
-        if shape < _LARGE_SHAPE:
+        if shape < LARGE_GAMMA_SHAPE:
             return np.asarray(special.gammainc(shape, self.rate * np.maximum(x, 0)), dtype=float)
         mean, error, _ = self._centre
-        z = np.copysign(np.sqrt(2 * self._misfit(x)), (x - mean) - error)
-        eta = z / math.sqrt(shape)
-        series = sum(polynomial(row, eta) * shape**-k for k, row in enumerate(_TEMME))
-        values = special.ndtr(z) - series * np.exp(-0.5 * z * z) / math.sqrt(2 * math.pi * shape)
-        return np.where(np.abs(z) < 37.5, values, np.heaviside(x - mean, 0.5))
+        misfit = np.where((x <= 0) | (self.rate * x == np.inf), np.inf, self._misfit(x))
+        return gamma_cdf(shape, np.copysign(np.sqrt(2 * misfit), (x - mean) - error))
 
     def _ppf(self, q: FloatArray) -> FloatArray:
         guess = np.asarray(special.gammaincinv(self.shape, q) / self.rate, dtype=float)

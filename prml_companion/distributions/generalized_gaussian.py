@@ -57,6 +57,10 @@ class GeneralizedGaussian(Univariate):
             q: The exponent, if it is known. Otherwise the fit climbs from ``q = 1`` to the
                 nearest maximum. It refuses data whose likelihood only grows towards a box
                 (``q`` infinite) or a spike (``q = 0``), as small samples often do.
+
+        Examples:
+            >>> print(f"{GeneralizedGaussian.fit([-1, 3], q=1).sigma2:.4f}")
+            1.0000
         """
         x = validate.scalar_data("data", data, minimum=2 if q is None else 1)
         log_sizes = np.log(np.abs(x[x != 0]))
@@ -87,11 +91,23 @@ class GeneralizedGaussian(Univariate):
         return 0.0
 
     def entropy(self) -> float:
-        """The differential entropy in nats."""
+        r"""The differential entropy in nats.
+
+        .. math:: \frac1q - \ln p(0)
+
+        Examples:
+            >>> print(f"{GeneralizedGaussian(1, 2).entropy():.4f}")
+            1.4189
+        """
         return 1 / self.q - self._log_peak
 
     def exponential_form(self) -> ExponentialForm:
-        r"""For this ``q``, the form with :math:`\eta = -1 / (2 \sigma^2)` and :math:`u = |x|^q`."""
+        r"""For this ``q``, the form with :math:`\eta = -1 / (2 \sigma^2)` and :math:`u = |x|^q`.
+
+        Examples:
+            >>> GeneralizedGaussian(2, 1).exponential_form().eta
+            array([-0.25])
+        """
         u = partial(statistics, (partial(_power, self.q),))
         return ExponentialForm(-0.5 / self.sigma2, u, constant_log_h, partial(_log_g, self.q))
 

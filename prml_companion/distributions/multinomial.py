@@ -52,7 +52,12 @@ class Multinomial(Distribution):
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
-        """Maximum likelihood from rows of counts ``(N, K)`` with equal totals (PRML 2.33)."""
+        """Maximum likelihood from rows of counts ``(N, K)`` with equal totals (PRML 2.33).
+
+        Examples:
+            >>> Multinomial.fit([[2, 1, 1], [2, 0, 2]])
+            Multinomial(n=4, p=[0.5, 0.125, 0.375])
+        """
         rows = count_rows(data, None)
         totals = rows @ np.ones(rows.shape[1])
         if not totals[0] or np.count_nonzero(totals != totals[0]):
@@ -93,7 +98,12 @@ class Multinomial(Distribution):
         return read_only(np.array(counts, dtype=np.int64))
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log probability of counts ``(..., K)``; ``-inf`` unless they sum to ``n``."""
+        """The log probability of counts ``(..., K)``; ``-inf`` unless they sum to ``n``.
+
+        Examples:
+            >>> print(f"{Multinomial(2, [0.5, 0.5]).logpdf([1, 1]):.4f}")
+            -0.6931
+        """
         points = validate.vector_points("x", x, self.p.size)
         if points.ndim == 1 and points.size <= FEW:
             counts = points.tolist()
@@ -106,7 +116,12 @@ class Multinomial(Distribution):
         return log_probability_of_counts(self._log_mass, points, self.n)
 
     def entropy(self) -> float:
-        """The entropy in nats, from the binomial distribution of each count."""
+        """The entropy in nats, from the binomial distribution of each count.
+
+        Examples:
+            >>> print(f"{Multinomial(1, [0.5, 0.25, 0.25]).entropy():.4f}")
+            1.0397
+        """
         *others, largest = np.sort(self.p / self.p.sum())
         shares, repeats = np.unique(others, return_counts=True)
         terms = [_mean_surprise(Binomial(self.n, share)) for share in shares]
@@ -117,6 +132,10 @@ class Multinomial(Distribution):
         r"""The form with :math:`\eta_k = \ln(p_k / p_K)` and :math:`u = \mathbf m`.
 
         As in PRML 2.212-2.217, :math:`\eta` has K entries, of which the last is 0.
+
+        Examples:
+            >>> Multinomial(3, [0.5, 0.25, 0.25]).exponential_form().eta
+            array([0.69314718, 0.        , 0.        ])
         """
         if not self.p.all():
             raise ValueError("p must be positive for an exponential form, but holds a 0")

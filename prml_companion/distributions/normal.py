@@ -51,7 +51,12 @@ class Normal(Univariate):
 
     @classmethod
     def fit(cls, data: Observations) -> Self:
-        """Maximum likelihood from two or more numbers; the variance divides by N (PRML 2.122)."""
+        """Maximum likelihood from two or more numbers; the variance divides by N (PRML 2.122).
+
+        Examples:
+            >>> Normal.fit([2, 4, 9]).mean
+            5.0
+        """
         size, centre, residual, scatter = summarize(data, minimum=2)
         if not scatter / size:
             raise ValueError("data must not all be equal, or so close that the variance underflows")
@@ -63,22 +68,50 @@ class Normal(Univariate):
         return self.mean
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log density at each entry of ``x``."""
+        """The log density at each entry of ``x``.
+
+        Examples:
+            >>> Normal(0, 1).logpdf([0, 10]).round(2)
+            array([ -0.92, -50.92])
+        """
         # The formula has no special cases, and floats overflow without a warning.
-        return self._logpdf(float(x)) if isinstance(x, (float, int)) else super().logpdf(x)
+        return self._logpdf(float(x)) if isinstance(x, float) else super().logpdf(x)
 
     def entropy(self) -> float:
-        r"""The differential entropy in nats, :math:`\frac12 \ln(2 \pi e \sigma^2)`."""
+        r"""The differential entropy in nats, :math:`\frac12 \ln(2 \pi e \sigma^2)`.
+
+        Examples:
+            >>> print(f"{Normal(0, 1).entropy():.4f}")
+            1.4189
+        """
         return 0.5 - self._log_peak
 
     def kl_divergence(self, other: Self) -> float:
-        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats."""
+        r""":math:`\mathrm{KL}(\text{self} \,\|\, \text{other})` in nats; primes mark ``other``.
+
+        .. math::
+            \frac12 \Big\{ \ln \frac{\sigma'^2}{\sigma^2}
+            + \frac{\sigma^2 + (\mu - \mu')^2}{\sigma'^2} - 1 \Big\}
+
+        Examples:
+            >>> print(f"{Normal(0, 1).kl_divergence(Normal(3, 1)):.4f}")
+            4.5000
+        """
         self._require_same_family(other)
         shift = (self.mean - other.mean) * other._slope
         return shift * shift + 0.5 * exact_deviance(1.0, Fraction(self.var) / Fraction(other.var))
 
     def update(self, data: Observations, *, var: float) -> Self:
-        """The posterior mean, from Gaussian data ``(N,)`` of known variance (PRML 2.140-2.142)."""
+        r"""The posterior mean, from Gaussian data ``(N,)`` of known variance (PRML 2.140-2.142).
+
+        .. math::
+            \frac1{\sigma_N^2} = \frac1{\sigma_0^2} + \frac N{\sigma^2}, \qquad
+            \frac{\mu_N}{\sigma_N^2} = \frac{\mu_0}{\sigma_0^2} + \frac{N \bar x}{\sigma^2}
+
+        Examples:
+            >>> Normal(0, 1).update([4], var=1)
+            Normal(mean=2.0, var=0.5)
+        """
         summary = summarize(data)
         noise = validate.positive("var", var) / summary.size
         prior_weight, weight = 1 / (1 + self.var / noise), 1 / (1 + noise / self.var)
@@ -86,11 +119,21 @@ class Normal(Univariate):
         return type(self)(mean, min(self.var, noise) * max(prior_weight, weight))
 
     def predictive(self, *, var: float) -> Self:
-        """The distribution of the next observation, whose own variance is ``var``."""
+        """The distribution of the next observation, whose own variance is ``var``.
+
+        Examples:
+            >>> Normal(2, 1).predictive(var=3)
+            Normal(mean=2.0, var=4.0)
+        """
         return type(self)(self.mean, self.var + validate.positive("var", var))
 
     def log_evidence(self, data: Observations, *, var: float) -> float:
-        """The log density of Gaussian data ``(N,)`` of known variance, under this prior."""
+        """The log density of Gaussian data ``(N,)`` of known variance, under this prior.
+
+        Examples:
+            >>> print(f"{Normal(0, 1).log_evidence([1, 2, 6], var=1):.4f}")
+            -13.8250
+        """
         summary, var = summarize(data), validate.positive("var", var)
         size, noise = summary.size, var / summary.size
         shift = summary.mean_minus(self.mean) / math.sqrt(self.var + noise)
@@ -101,6 +144,10 @@ class Normal(Univariate):
         r"""The form with :math:`\eta = (\mu, -\frac12) / \sigma^2`, :math:`u = (x, x^2)`.
 
         As in PRML 2.220-2.223, :math:`h = (2 \pi)^{-1/2}`.
+
+        Examples:
+            >>> Normal(2, 4).exponential_form().eta
+            array([ 0.5  , -0.125])
         """
         u = partial(statistics, (np.positive, np.square))
         log_h = partial(constant_log_h, value=-0.5 * LOG_2PI)

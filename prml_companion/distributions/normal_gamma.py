@@ -52,7 +52,12 @@ class NormalGamma(Distribution):
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Self:
-        """Maximum likelihood from pairs ``(N, 2)``. For Gaussian observations, use ``update``."""
+        """Maximum likelihood from pairs ``(N, 2)``. For Gaussian observations, use ``update``.
+
+        Examples:
+            >>> print(f"{NormalGamma.fit([[0, 1], [4, 3]]).loc:.4f}")
+            3.0000
+        """
         means, precisions = validate.vector_data("data", data, 2, minimum=2).T
         gamma = Gamma.fit(precisions)
         validate.require_spread("data", means)
@@ -60,7 +65,10 @@ class NormalGamma(Distribution):
         centre = weights @ means
         deviations = means - centre
         residual = weights @ deviations
-        beta = len(means) / (precisions @ (deviations - residual) ** 2)
+        with np.errstate(all="ignore"):
+            beta = len(means) / np.square(np.sqrt(precisions) * (deviations - residual)).sum()
+        if not 0 < beta < math.inf:
+            raise ValueError("data must be rescaled: the fitted beta is out of range")
         return cls(centre + residual, beta, gamma.shape, gamma.rate)
 
     @property
@@ -85,7 +93,12 @@ class NormalGamma(Distribution):
         return np.array([self.loc, max(self.shape - 0.5, 0) / self.rate])
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log density at pairs ``(..., 2)`` of a mean and a positive precision."""
+        """The log density at pairs ``(..., 2)`` of a mean and a positive precision.
+
+        Examples:
+            >>> print(f"{NormalGamma(0, 1, 1, 1).logpdf([0, 1]):.4f}")
+            -1.9189
+        """
         points = validate.vector_points("x", x, 2)
         with np.errstate(all="ignore"):
             if points.ndim == 1 and math.isfinite(value := self._logpdf(points[0], points[1])):
@@ -93,20 +106,46 @@ class NormalGamma(Distribution):
         return map_points(self._logpdf_of_rows, points, point_axes=1)
 
     def entropy(self) -> float:
-        """The differential entropy in nats."""
+        """The differential entropy in nats.
+
+        Examples:
+            >>> print(f"{NormalGamma(0, 1, 1, 1).entropy():.4f}")
+            2.7075
+        """
         mean_log = float(special.digamma(self.shape)) - math.log(self.rate)
         return self._precision.entropy() + 0.5 * (LOG_2PI + 1 - math.log(self.beta) - mean_log)
 
     def marginal_mean(self) -> StudentT:
-        r"""The distribution of :math:`\mu`: :math:`\mathrm{St}(\mu_0, \beta a / b, 2a)`."""
+        r"""The distribution of :math:`\mu`: :math:`\mathrm{St}(\mu_0, \beta a / b, 2a)`.
+
+        Examples:
+            >>> NormalGamma(5, 3, 2, 1).marginal_mean()
+            StudentT(loc=5.0, precision=6.0, dof=4.0)
+        """
         return StudentT(self.loc, self.beta * self._precision.mean, 2 * self.shape)
 
     def marginal_precision(self) -> Gamma:
-        r"""The distribution of :math:`\lambda`: :math:`\mathrm{Gam}(a, b)`."""
+        r"""The distribution of :math:`\lambda`: :math:`\mathrm{Gam}(a, b)`.
+
+        Examples:
+            >>> NormalGamma(5, 3, 2, 1).marginal_precision()
+            Gamma(shape=2.0, rate=1.0)
+        """
         return self._precision
 
     def update(self, data: Observations) -> Self:
-        """The posterior, from Gaussian data ``(N,)`` (PRML exercise 2.44)."""
+        r"""The posterior, from Gaussian data ``(N,)`` (PRML exercise 2.44).
+
+        .. math::
+            \beta_N = \beta + N, \qquad \mu_N = \frac{\beta \mu_0 + N \bar x}{\beta_N}, \qquad
+            a_N = a + \frac N2,
+
+            b_N = b + \frac12 \sum_n (x_n - \bar x)^2 + \frac{\beta N}{2 \beta_N} (\bar x - \mu_0)^2
+
+        Examples:
+            >>> NormalGamma(0, 1, 1, 1).update([4])
+            NormalGamma(loc=2.0, beta=2.0, shape=1.5, rate=5.0)
+        """
         summary = summarize(data)
         beta = self.beta + summary.size
         loc = summary.blend(self.loc, self.beta / beta, summary.size / beta)
@@ -114,12 +153,28 @@ class NormalGamma(Distribution):
         return type(self)(loc, beta, self.shape + 0.5 * summary.size, rate)
 
     def predictive(self) -> StudentT:
-        """The distribution of the next observation."""
+        r"""The distribution of the next observation.
+
+        .. math:: \mathrm{St}\Big(x \,\Big\vert\, \mu_0, \frac{\beta a}{(\beta + 1) b}, 2a\Big)
+
+        Examples:
+            >>> NormalGamma(5, 3, 2, 1).predictive()
+            StudentT(loc=5.0, precision=1.5, dof=4.0)
+        """
         precision = self._precision.mean * (self.beta / (self.beta + 1))
         return StudentT(self.loc, precision, 2 * self.shape)
 
     def log_evidence(self, data: Observations) -> float:
-        """The log density of Gaussian data ``(N,)`` under this prior."""
+        r"""The log density of Gaussian data ``(N,)`` under this prior.
+
+        .. math::
+            \ln \frac{b^a\, \Gamma(a_N)}{b_N^{a_N}\, \Gamma(a)}
+            + \frac12 \ln \frac{\beta}{\beta_N} - \frac N2 \ln 2\pi
+
+        Examples:
+            >>> print(f"{NormalGamma(0, 1, 1, 1).log_evidence([4]):.4f}")
+            -3.8005
+        """
         summary = summarize(data)
         known_mean = self._precision._log_evidence(summary.size, self._squares(summary))
         return known_mean - 0.5 * log1p_ratio(summary.size, self.beta)
@@ -128,6 +183,10 @@ class NormalGamma(Distribution):
         r"""The form with :math:`u = (\ln\lambda, \lambda, \lambda\mu, \lambda\mu^2)`.
 
         .. math:: \eta = (a - 1/2,\ -b - \beta\mu_0^2 / 2,\ \beta\mu_0,\ -\beta / 2)
+
+        Examples:
+            >>> NormalGamma(3, 2, 1, 1).exponential_form().eta
+            array([  0.5, -10. ,   6. ,  -1. ])
         """
         pull = self.beta * self.loc
         eta = [self.shape - 0.5, -self.rate - 0.5 * pull * self.loc, pull, -0.5 * self.beta]

@@ -48,18 +48,25 @@ class StudentT(Univariate):
         )
 
     @classmethod
-    def fit(cls, data: ArrayLike, *, dof: float | None = None, **options: Any) -> Self:
+    def fit(
+        cls, data: ArrayLike, *, dof: float | None = None, tol: float = 1e-13, max_iter: int = 1000
+    ) -> Self:
         """Maximum likelihood from numbers ``(N,)`` by EM, with its report in ``convergence``.
 
         Args:
             data: The observations.
             dof: The degrees of freedom, if they are known.
-            **options: ``tol`` and ``max_iter``, as for ``MultivariateStudentT.fit``.
+            tol: Stop when an iteration gains at most this much log likelihood a point.
+            max_iter: Stop after this many iterations, with a warning unless ``tol`` is 0.
+
+        Examples:
+            >>> print(f"{StudentT.fit([-1, 0, 1, 2, 100], dof=3).loc:.4f}")
+            0.5544
         """
         from .multivariate_student import MultivariateStudentT  # Loads scipy.linalg.
 
         column = validate.scalar_data("data", data, minimum=2)[:, None]
-        joint = MultivariateStudentT.fit(column, dof=dof, **options)
+        joint = MultivariateStudentT.fit(column, dof=dof, tol=tol, max_iter=max_iter)
         fitted = cls(joint.loc[0], joint.precision[0, 0], joint.dof)
         fitted._set(convergence=joint.convergence)
         return fitted
@@ -82,7 +89,15 @@ class StudentT(Univariate):
         return self.loc
 
     def entropy(self) -> float:
-        """The differential entropy in nats."""
+        r"""The differential entropy in nats.
+
+        .. math::
+            -\ln p(\mu) + \tfrac{\nu + 1}{2} \{\psi(\tfrac{\nu + 1}{2}) - \psi(\tfrac{\nu}{2})\}
+
+        Examples:
+            >>> print(f"{StudentT(0, 1, 1).entropy():.4f}")
+            2.5310
+        """
         return student_entropy_gap(self.dof, 1) - self._log_peak
 
     @cached_property

@@ -56,6 +56,10 @@ class VonMises(Univariate):
         r"""Maximum likelihood from two or more angles ``(N,)`` in radians (PRML 2.184, 2.185).
 
         The fitted ``loc`` lies in :math:`[-\pi, \pi]`.
+
+        Examples:
+            >>> print(f"{VonMises.fit([2.9, -3.1]).loc:.4f}")
+            3.0416
         """
         angles = validate.scalar_data("data", data, minimum=2)
         sine, versine = _mean_sine_and_versine(angles, 0.0)
@@ -91,11 +95,23 @@ class VonMises(Univariate):
         return self.mean
 
     def entropy(self) -> float:
-        """The differential entropy in nats."""
+        r"""The differential entropy in nats.
+
+        .. math:: \ln\{2 \pi I_0(m)\} - m \frac{I_1(m)}{I_0(m)}
+
+        Examples:
+            >>> print(f"{VonMises(0, 0).entropy():.4f}")
+            1.8379
+        """
         return self.concentration * self.var - self._log_peak
 
     def exponential_form(self) -> ExponentialForm:
-        r"""The form with :math:`\eta = m\, u(\theta_0)`, :math:`u = (\cos\theta, \sin\theta)`."""
+        r"""The form with :math:`\eta = m\, u(\theta_0)`, :math:`u = (\cos\theta, \sin\theta)`.
+
+        Examples:
+            >>> VonMises(0, 3).exponential_form().eta
+            array([3., 0.])
+        """
         u = partial(statistics, (np.cos, np.sin))
         return ExponentialForm(self.concentration * u(self.loc), u, constant_log_h, _log_g)
 

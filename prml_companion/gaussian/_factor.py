@@ -227,16 +227,19 @@ def _pivoted_reflections(root: Root, leading: int) -> tuple[FloatArray, IndexArr
     array, magnitudes = root.array, root.magnitudes
     priorities = np.ones(len(array)) if root.priorities is None else root.priorities
     scale = np.ldexp(1.0, np.frexp(magnitudes.max(axis=1, keepdims=True, initial=0))[1])
-    work, squared_magnitudes = array / scale, (magnitudes / scale) ** 2
+    # In column order, what remains of each table is contiguous, and BLAS updates it in place.
+    work = np.divide(array, scale, order="F")
+    squared_magnitudes = np.divide(magnitudes, scale, order="F") ** 2
     pivots: list[int] = []
     for start, stop in ((0, leading), (leading, len(work))):
         while start < stop and len(pivots) < work.shape[1]:
             rest, history = work[:, len(pivots) :], squared_magnitudes[:, len(pivots) :]
-            cancelled = rest * rest < _CANCELLED**2 * history
-            rest[cancelled] = history[cancelled] = 0
-            merits = np.abs(rest[start:stop]) * priorities[start:stop, None]
-            row, column = divmod(int(merits.argmax()), rest.shape[1])
-            row += start
+            kept = rest * rest >= _CANCELLED**2 * history
+            rest *= kept
+            history *= kept
+            sizes = np.abs(rest[start:stop])
+            row = start + int((sizes.max(axis=1) * priorities[start:stop]).argmax())
+            column = int(sizes[row - start].argmax())
             if rest[row, column] == 0:
                 break
             for table in (rest, history):
@@ -258,14 +261,16 @@ def _reflect(work: FloatArray, squared_magnitudes: FloatArray, row: int) -> None
     normal = work[row] / norm
     normal[0] += sign
     normal /= math.sqrt(abs(normal[0]))
-    work -= (work @ normal)[:, None] * normal
+    blas.dger(-1.0, work @ normal, normal, a=work, overwrite_a=True)
     work[:, 0] *= -sign
     work[row] = 0
     work[row, 0] = norm
     # Independent errors add in squares, so they pass through the reflection's squared entries.
     squares = normal * normal
-    squared_magnitudes += squares * (
-        (squared_magnitudes @ squares)[:, None] - 2 * squared_magnitudes
-    )
+    mixed = squared_magnitudes @ squares
+    squared_magnitudes *= 1 - 2 * squares
+    blas.dger(1.0, mixed, squares, a=squared_magnitudes, overwrite_a=True)
     # The error in the pivot row tilts the reflection, and so reaches every row that leans on it.
-    squared_magnitudes[:, 1:] += (work[:, :1] / norm) ** 2 * np.abs(squared_magnitudes[row, 1:])
+    tilt = np.abs(squared_magnitudes[row])
+    tilt[0] = 0
+    blas.dger(1.0, (work[:, 0] / norm) ** 2, tilt, a=squared_magnitudes, overwrite_a=True)

@@ -296,8 +296,17 @@ class Gaussian(OverVectors):
         return self._of(0.0 - self.mean, self._factor, cov=self.cov)
 
     def __sub__(self, other: "Gaussian | ArrayLike") -> "Gaussian":
-        """The difference from an independent Gaussian, or from a constant vector."""
+        """The difference from an independent Gaussian, or from a constant vector.
+
+        Examples:
+            >>> 10 - (Gaussian(1, 2) - Gaussian(3, 4))
+            Gaussian(mean=[12], cov=[[6]])
+        """
         return self + -(other if isinstance(other, Gaussian) else validate.vector("other", other))
+
+    def __rsub__(self, other: ArrayLike) -> "Gaussian":
+        """A constant vector less x."""
+        return -self + other
 
     def product(self, other: "Gaussian") -> "Gaussian":
         r"""The product of the two densities, normalised: precisions add.

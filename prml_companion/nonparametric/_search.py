@@ -17,6 +17,7 @@ _HORIZON = 2.0**100
 _SCANNED_DIMENSIONS = range(5, 100_000)  # Beyond these, the margin for rounding is too wide.
 _SCANNED_PER_ORTHANT = 150
 _SCAN_PAIRS = 2**18
+_MANY_COPIES = 251
 # Squares outside this range are not safe in single precision.
 _LEAST_SQUARE, _GREATEST_SQUARE = 1e-30, 1e30
 
@@ -32,8 +33,11 @@ class NeighborSearch:
         self._scan = _Scan(self._data, k) if scans else None
 
     @cached_property
-    def _tree(self) -> KDTree:
-        return KDTree(self._data, balanced_tree=False)
+    def _tree(self) -> tuple[KDTree, IndexArray]:
+        """A tree, and the positions of the rows in it."""
+        kept = _without_spare_copies(self._data, self._k)
+        rows = self._data if len(kept) == len(self._data) else self._data[kept]
+        return KDTree(rows, balanced_tree=False), kept
 
     def nearest(self, points: FloatArray) -> tuple[FloatArray, IndexArray]:
         """Distances and positions ``(M, k)``, nearest first, for finite points ``(M, D)``."""
@@ -45,12 +49,27 @@ class NeighborSearch:
                 self._scan.settle(scaled[block], distances[block], positions[block])
         left = np.isnan(distances[:, 0])
         if left.any():
-            distances[left], positions[left] = self._tree.query(scaled[left], range(1, self._k + 1))
+            tree, kept = self._tree
+            distances[left], found = tree.query(scaled[left], range(1, self._k + 1))
+            positions[left] = kept[found]
         distances *= self._unit
         if np.abs(points).max(initial=0) > limit:
             far = (np.abs(points) > limit).any(axis=1)
             distances[far] = np.hypot.reduce(points[far], axis=1, initial=0, keepdims=True)
         return distances, positions
+
+
+def _without_spare_copies(data: FloatArray, k: int) -> IndexArray:
+    """Positions that leave out all but ``k`` copies of a row, if a sample shows many copies.
+
+    A tree cannot split equal rows, so a query near them would visit every one.
+    """
+    sample = data[::_MANY_COPIES]
+    if len(sample) < 2 or np.diff(np.sort(sample[:, 0])).all():
+        return np.arange(len(data))
+    order = np.lexsort(data.T)
+    ordered = data[order]
+    return np.concatenate((order[:k], order[k:][(ordered[k:] != ordered[:-k]).any(axis=1)]))
 
 
 class _Scan:

@@ -70,7 +70,12 @@ class HistogramDensity(Distribution):
         return edges if self.data.ndim == 2 else edges[0]
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log density at points ``(..., D)``, or at each entry for data ``(N,)``."""
+        """The log density at points ``(..., D)``, or at each entry for data ``(N,)``.
+
+        Examples:
+            >>> HistogramDensity([0, 1], bins=1).logpdf([0.5, 2])
+            array([  0., -inf])
+        """
         return _points.log_density(self._logpdf, x, self.data)
 
     def _cells(self, points: FloatArray) -> tuple[IndexArray, ...]:

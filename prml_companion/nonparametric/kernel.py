@@ -78,7 +78,12 @@ class KernelDensity(Distribution):
         self._set(data=kept, bandwidth=shown, kernel=kernel, _widths=widths * np.ones(dim))
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log density at points ``(..., D)``, or at each entry for data ``(N,)``."""
+        """The log density at points ``(..., D)``, or at each entry for data ``(N,)``.
+
+        Examples:
+            >>> print(f"{KernelDensity([[0, 0]], bandwidth=1).logpdf([0, 0]):.4f}")
+            -1.8379
+        """
         formula = self._log_count if self.kernel == "box" else self._log_gaussian_sum
         return _points.log_density(formula, x, self.data) - self._log_normalizer
 

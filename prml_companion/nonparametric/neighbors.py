@@ -49,11 +49,21 @@ class NeighborDensity(_Neighbors):
     """
 
     def logpdf(self, x: ArrayLike) -> Values:
-        """The log of the estimate at points ``(..., D)``, or at each entry for data ``(N,)``."""
+        """The log of the estimate at points ``(..., D)``, or at each entry for data ``(N,)``.
+
+        Examples:
+            >>> print(f"{NeighborDensity([0, 4], k=1).logpdf(1):.4f}")
+            -1.3863
+        """
         return _points.log_density(self._logpdf, x, self.data)
 
     def pdf(self, x: ArrayLike) -> Values:
-        """The estimate at points ``(..., D)``, or at each entry for data ``(N,)``."""
+        """The estimate at points ``(..., D)``, or at each entry for data ``(N,)``.
+
+        Examples:
+            >>> print(f"{NeighborDensity([0, 4], k=1).pdf(1):.4f}")
+            0.2500
+        """
         return quiet_exp(self.logpdf(x))
 
     def _logpdf(self, points: FloatArray) -> FloatArray:
@@ -105,7 +115,13 @@ class NeighborClassifier(_Neighbors):
         self._set(labels=given, classes=classes, _codes=codes)
 
     def predict_proba(self, x: ArrayLike) -> FloatArray:
-        """Each class's share of the vote, ``(..., C)``, in the order of ``classes``."""
+        """Each class's share of the vote, ``(..., C)``, in the order of ``classes``.
+
+        Examples:
+            >>> NeighborClassifier([0, 1, 5], [7, 8, 8], k=2).predict_proba([0, 5])
+            array([[0.5, 0.5],
+                   [0. , 1. ]])
+        """
         points = _points.queries(x, self.data)
         shares = np.empty((*points.shape[:-1], len(self.classes)))
         for block, _, votes in self._polls(points):
@@ -113,7 +129,12 @@ class NeighborClassifier(_Neighbors):
         return shares
 
     def predict(self, x: ArrayLike) -> Any:
-        """The label with most votes at each point. Of tied classes, the nearest wins."""
+        """The label with most votes at each point. Of tied classes, the nearest wins.
+
+        Examples:
+            >>> NeighborClassifier([0, 1, 5], [7, 8, 8], k=2).predict([0, 5])
+            array([7, 8])
+        """
         points = _points.queries(x, self.data)
         winners = np.empty(points.shape[:-1], np.intp)
         for block, voters, votes in self._polls(points):

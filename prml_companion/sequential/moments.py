@@ -14,6 +14,7 @@ from .._validation import FloatArray
 
 _FEW_POINTS = 4096
 _STRIDE = 61
+_ONES = np.ones(_FEW_POINTS)  # A product with ones is the quickest sum along short rows.
 
 
 class Moments(NamedTuple):
@@ -180,16 +181,20 @@ def _accumulate(points: FloatArray) -> Moments:
     if size <= _FEW_POINTS:
         origin = points[0].copy()
         columns = centred_columns(points, origin)
-        shift = np.add.reduce(columns, 1) / size
+        shift = columns.dot(_ONES[:size]) / size
         columns -= shift[:, None]
         return Moments(size, origin, shift, np.dot(columns, columns.T))
     # One pass about a subsample's mean. Squares about it exceed the scatter by a factor of at most
     # the stride plus one, and usually by next to nothing, so the subtraction is safe.
     origin = _accumulate(points[::_STRIDE]).mean
     sums, squares = np.zeros(dim), np.zeros((dim, dim))
-    for block in block_slices(size, dim):
-        columns = centred_columns(points[block], origin)
-        sums += np.einsum("in->i", columns)
-        squares += np.dot(columns, columns.T)
+    cuts = list(block_slices(size, dim))
+    ones = np.ones(min(cuts[0].stop, size))
+    origins = np.tile(origin, (len(ones), 1))  # Broadcasting along short rows is slow.
+    for block in cuts:
+        rows = points[block]
+        rows = rows - origins[: len(rows)]
+        sums += ones[: len(rows)].dot(rows)
+        squares += np.dot(rows.T, rows)
     shift = sums / size
     return Moments(size, origin, shift, squares - size * (shift[:, None] * shift))

@@ -287,3 +287,39 @@ def test_quantiles_of_a_rare_rate_approach_the_gamma_limit(a):
 def test_sparse_dirichlet_draws_keep_their_small_entries():
     d = pc.Dirichlet([0.03, 0.05, 0.04, 0.08])
     np.testing.assert_allclose(pc.Dirichlet.fit(d.sample(20_000, rng=0)).alpha, d.alpha, rtol=0.03)
+
+
+@sweep
+def test_dirichlet_divergence_is_relatively_accurate_when_one_entry_dominates(rng):
+    for _ in range(8):
+        alpha = np.array([power(rng, -12, 0), power(rng, -12, 0), power(rng, -3, 15)])
+        other = alpha * [1, 1, 1 + power(rng, -14, 1)]
+        a, b = [*map(mpf, alpha)], [*map(mpf, other)]
+        slope = (a[2] - b[2]) * (digamma(a[2]) - digamma(sum(a)))
+        got = pc.Dirichlet(alpha).kl_divergence(pc.Dirichlet(other))
+        assert_close(got, log_beta(b) - log_beta(a) + slope, floor=0)
+
+
+def beta_lower_tail(a, b, x):
+    """By quadrature over the last 15 standard deviations, for shapes so large that they suffice."""
+    a, b, x = mpf(a), mpf(b), mpf(x)
+    sd, constant = mp.sqrt(a * b / (a + b) ** 3), log_beta([a, b])
+
+    def log_density(t):
+        return (a - 1) * log(t) + (b - 1) * log1p(-t) - constant
+
+    t, step = np.polynomial.legendre.leggauss(24)
+    nodes = [(k + mpf(u + 1) / 2, w / 2) for k in range(30) for u, w in zip(t, step, strict=True)]
+    return sd / 2 * sum(w * mp.exp(log_density(x - u * sd / 2)) for u, w in nodes)
+
+
+@pytest.mark.parametrize("z", [-25, -2, 0, 1])
+def test_beta_and_binomial_cdf_at_huge_shapes(z):
+    for d in (pc.Beta(1e8, 7e12), pc.Beta(3e9, 1.1e8), pc.Beta(1e18, 3e18)):
+        x = d.mean + z * d.var**0.5
+        assert_close(d.cdf(x), beta_lower_tail(d.a, d.b, x), floor=0)
+        assert d.ppf(d.cdf(x)) == pytest.approx(x, rel=1e-14)
+    d = pc.Binomial(10**15, 0.3)
+    k = round(d.mean + z * d.var**0.5)
+    assert_close(d.cdf(k), beta_lower_tail(d.n - k, k + 1, 1 - mpf(d.p)), floor=0)
+    assert d.ppf(d.cdf(k)) == k

@@ -11,6 +11,7 @@ LAYOUTS = {
     "offset": lambda x: x + 1e9,
     "tiny": lambda x: x * 1e-120,
     "ties": np.round,
+    "many ties": np.sign,
     "one point": np.ones_like,
     "unequal axes": lambda x: x * np.logspace(-6, 6, x.shape[1]),
     "heavy tails": lambda x: x**15,

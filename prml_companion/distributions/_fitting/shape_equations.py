@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from ..._special import NEWTON_STEPS, NEWTON_TOLERANCE, deviance, log_minus_digamma, trigamma_excess
+from .._shapes import MAX_SHAPE
 
 
 def gamma_shape(gap: float) -> float:
@@ -23,6 +24,8 @@ def gamma_shape(gap: float) -> float:
 def dirichlet_shapes(means: Sequence[float], gaps: Sequence[float]) -> list[float]:
     """The roots of psi(alpha_k) - psi(alpha_0) = ln(means_k) - gaps_k, by Newton's method."""
     precision = 0.5 * (len(means) - 1) / sum(m * g for m, g in zip(means, gaps, strict=True))
+    if not precision < MAX_SHAPE:
+        raise ValueError(f"data lie so close to a corner that a shape would exceed {MAX_SHAPE}")
     level = float(special.digamma(precision + 0.5))
     alpha = [
         _rough_inverse_digamma(level + math.log(m) - g) for m, g in zip(means, gaps, strict=True)

@@ -24,6 +24,8 @@ _NEARLY_GAUSSIAN_DOF = 200.0
 # A scale this far below the data's median deviation is below their rounding.
 _COLLAPSED = 2.0**-52
 _HALVINGS = 8
+# The square of a scale beyond this, or below its inverse, is not a float.
+_WIDEST = 1e154
 
 
 class StudentFit(NamedTuple):
@@ -62,6 +64,9 @@ def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> St
         )
     scatter = Factor(unit[:, None] * state.scatter.array, state.scatter.pivots)
     report = Convergence(converged, np.array(history) - len(points) * np.log(unit).sum())
+    spreads = scatter.triangle.diagonal()
+    if spreads.min() < 1 / _WIDEST or spreads.max() > _WIDEST:
+        raise ValueError("data must be rescaled: the fitted precision is out of range")
     return StudentFit(centre + unit * state.loc, Definite(scatter).inverse(), state.dof, report)
 
 

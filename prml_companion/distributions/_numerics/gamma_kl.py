@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._special import deviance, log_gamma_peak, log_minus_digamma, trigamma_excess
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+_NODES, _WEIGHTS = (part.tolist() for part in np.polynomial.legendre.leggauss(8))
 
 # A sum below this share of its terms has lost too many digits.
 _CANCELLED = 0.01
@@ -33,10 +33,10 @@ def shape_divergence(shape: float | Fraction, other: float | Fraction) -> float:
         return log_gamma_peak(a) - log_gamma_peak(float(other)) + step * log_minus_digamma(a)
     # The line above is a Taylor remainder. For a short step, take its integral form.
     total = 0.0
-    for node, weight in zip(0.5 + 0.5 * _NODES, 0.5 * _WEIGHTS, strict=True):
-        at = a + node * step
-        total += weight * (1 - node) * (step / at) * (step * trigamma_excess(at))
-    return float(total)
+    for node, weight in zip(_NODES, _WEIGHTS, strict=True):
+        at = a + 0.5 * (1 + node) * step
+        total += 0.25 * weight * (1 - node) * (step / at) * (step * trigamma_excess(at))
+    return total
 
 
 def dirichlet_divergence(alpha: Sequence[float], other: Sequence[float]) -> float:
