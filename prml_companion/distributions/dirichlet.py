@@ -26,6 +26,7 @@ from ._forms import constant_log_h
 from ._numerics.counts import count_rows, log_probability_of_split, trial_count
 from ._numerics.gamma_kl import dirichlet_divergence
 from ._numerics.rounding import quotient
+from ._numerics.sparse_draws import draw_dirichlet
 from ._shapes import concentrations
 from .dirichlet_multinomial import DirichletMultinomial
 from .multinomial import category_covariance, category_variances
@@ -266,7 +267,7 @@ class Dirichlet(Distribution):
         drift = alpha @ ratios  # The total times the amount by which a point's sum exceeds 1.
         values -= drift
         values += self._log_density_at_mean
-        values[np.abs(drift) > ROUNDING_SLACK * self._total] = np.nan
+        np.copyto(values, np.nan, where=np.abs(drift, out=drift) > ROUNDING_SLACK * self._total)
         return values
 
     def _centred_terms(self, x: FloatArray) -> FloatArray:
@@ -286,19 +287,7 @@ class Dirichlet(Distribution):
         return np.where((terms == -np.inf).any(axis=0), -np.inf, terms.sum(axis=0))
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> FloatArray:
-        if self.alpha.max() >= 0.1:
-            return rng.dirichlet(self.alpha, shape)
-        # Here NumPy breaks a stick, which rounds small entries to 0.
-        draws = np.empty((math.prod(shape), self.alpha.size))
-        alpha, least = self.alpha[:, None], self.alpha.min()
-        for block in blocks(draws):
-            # A gamma draw of shape a is one of shape a + 1 times exp(-exponential / a).
-            decays = rng.standard_exponential(block.T.shape) * (least / alpha)
-            with np.errstate(over="ignore", under="ignore"):
-                gammas = np.exp((decays.min(axis=0) - decays) / least)
-                gammas *= rng.standard_gamma(alpha + 1, gammas.shape)
-                np.divide(gammas, gammas.sum(axis=0), out=block.T)
-        return draws.reshape(*shape, self.alpha.size)
+        return draw_dirichlet(self.alpha, shape, rng)
 
 
 def _sum_to_one(columns: FloatArray) -> NDArray[np.bool_]:

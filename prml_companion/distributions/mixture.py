@@ -262,12 +262,13 @@ class GaussianMixture(OverVectors):
         return surplus
 
     def _cdf(self, x: FloatArray) -> FloatArray:
-        return np.where(x == np.inf, 1.0, np.minimum(self._surplus(x, 0.0), 1))
+        return np.where(x == np.inf, 1.0, self._surplus(x, 0.0).clip(max=1))
 
     def _ppf(self, q: FloatArray) -> FloatArray:
         found = least_floats(lambda x: self._surplus(x, q) >= 0, len(q))
         ends = np.array([self.components[k].ppf([0, 1]) for k in np.flatnonzero(self.weights)])
-        return np.select([q == 0, q == 1], [ends.min(), ends.max()], found)
+        found[q == 0], found[q == 1] = ends.min(), ends.max()
+        return found
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         sizes = rng.multinomial(math.prod(shape), self.weights / self.weights.sum()).tolist()

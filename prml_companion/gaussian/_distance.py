@@ -54,7 +54,7 @@ def log_squared_distances(
 def split_bands(whitener: FloatArray) -> list[tuple[FloatArray, slice]]:
     """Bands of rows of ``(..., D, D)`` without their empty columns: half the work on a triangle."""
     dim = whitener.shape[-1]
-    if dim <= _BAND_ROWS:
+    if dim < 2 * _BAND_ROWS:
         return [(whitener, slice(None))]
     rows = _BAND_ROWS * math.ceil(dim / (_BAND_ROWS * _MAX_BANDS))
     bands = []

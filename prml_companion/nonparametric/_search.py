@@ -16,7 +16,7 @@ _HORIZON = 2.0**100
 # A tree's work about doubles with each dimension, and a scan's grows with the data.
 _SCANNED_DIMENSIONS = range(5, 100_000)  # Beyond these, the margin for rounding is too wide.
 _SCANNED_PER_ORTHANT = 150
-_SCAN_PAIRS = 2**18
+_SCAN_PAIRS = 2**19
 _MANY_COPIES = 251
 # Squares outside this range are not safe in single precision.
 _LEAST_SQUARE, _GREATEST_SQUARE = 1e-30, 1e30

@@ -69,6 +69,7 @@ CONTESTS = [
     Contest(pc.Multinomial, (20, [0.125, 0.375, 0.5])),
     Contest(pc.Dirichlet, ([2.0, 3.0, 4.5],)),
     Contest(pc.Dirichlet, ([200.0, 300.0, 450.0],), variant=", large shapes"),
+    Contest(pc.Dirichlet, ([2e7, 3e7, 4.5e7],), variant=", huge shapes"),
     Contest(pc.Gamma, (2.5, 1.5), fit_gamma),
     Contest(pc.Gamma, (250.0, 1.5), fit_gamma, variant=", large shape"),
     Contest(pc.Normal, (1.0, 2.0), fit_normal),

@@ -58,5 +58,5 @@ def tables() -> Iterator[Table]:
     yield Table(
         "Five nearest neighbours: build and classify",
         [*columns, "scikit-learn", "Speed-up"],
-        [classifier_row(*sizes) for sizes in SIZES],
+        [classifier_row(*sizes) for sizes in [*SIZES, (20_000, 500, 10), (3000, 500, 100)]],
     )

@@ -323,3 +323,13 @@ def test_beta_and_binomial_cdf_at_huge_shapes(z):
     k = round(d.mean + z * d.var**0.5)
     assert_close(d.cdf(k), beta_lower_tail(d.n - k, k + 1, 1 - mpf(d.p)), floor=0)
     assert d.ppf(d.cdf(k)) == k
+
+
+def test_sparse_dirichlet_draws_have_the_right_tails_and_middle():
+    alpha = np.array([0.09, 0.004, 0.05])
+    draws = pc.Dirichlet(alpha).sample(400_000, rng=0)
+    cuts = np.array([1e-200, 1e-30, 1e-5, 0.01, 0.2, 0.5, 0.8, 0.99])
+    for a, column in zip(alpha, draws.T, strict=True):
+        expected = len(column) * np.diff([0, *pc.Beta(a, alpha.sum() - a).cdf(cuts), 1])
+        counts = np.bincount(cuts.searchsorted(column), minlength=len(expected))
+        assert (np.abs(counts - expected) <= 4.5 * np.sqrt(expected)).all()

@@ -180,13 +180,19 @@ def _sweep(
 
 def _weighted_squares(deviations: FloatArray, weights: FloatArray) -> FloatArray:
     """Each component's weighted sum of outer products. It overwrites ``deviations``."""
-    deviations *= np.sqrt(weights)[:, None]
+    roots = np.sqrt(weights)
     if deviations.shape[1] < _MANY_DIMENSIONS:
+        deviations *= roots[:, None]
         return deviations @ deviations.mT
     # In many dimensions a point has a say in few components, and skipping it elsewhere pays.
     counted = weights > _NO_SAY * weights.max(axis=1, keepdims=True)
-    kept = (d if c.mean() > 0.6 else d.T[c].T for d, c in zip(deviations, counted, strict=True))
-    return np.array([columns @ columns.T for columns in kept])
+    squares = []
+    for rows, scales, kept in zip(deviations.mT, roots, counted, strict=True):
+        if np.count_nonzero(kept) < 0.8 * len(kept):
+            rows, scales = rows.compress(kept, axis=0), scales[kept]
+        rows *= scales[:, None]
+        squares.append(np.dot(rows.T, rows))
+    return np.array(squares)
 
 
 def _lengths(at: Parameters, *changes: list[FloatArray]) -> list[float]:
