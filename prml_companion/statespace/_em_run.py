@@ -106,7 +106,7 @@ class Run:
     def accept(self, model: StateSpaceModel | None) -> None:
         if model is None or self.exhausted:
             return
-        result = model.smooth(self.result.y)
+        result = model._smooth_fully(self.result.y)
         fall = self.history[-1] - total(result.log_likelihood)
         # Only rounding can cause a fall: in the likelihood, which is harmless, or in the M step.
         if fall <= 0 or fall <= min(rounding(model, result.y), CLEAR_FALL):

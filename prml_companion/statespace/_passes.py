@@ -1,8 +1,4 @@
-"""Running the compiled recursions: their memory, their faults, and batches with unequal gaps.
-
-A *group* is a run of series that have the same gaps, and so share their covariances. A batch is
-either one group, or one group for each series.
-"""
+"""Running the compiled recursions: their memory, their faults, and batches with unequal gaps."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +8,12 @@ import numba
 import numpy as np
 
 from .._validation import FloatArray
+from . import _rescue, _scalar_batch
 from ._compiled import backward, forward, tape, workspace
+from ._estimates import FILTERING, UNWANTED, Estimates, Kinds, Outputs, totals
 from ._system import Belief, System
 
-PREDICTED, FILTERED, SMOOTHED, LAG_ONE = range(4)
-
-_UNWANTED, _NO_TAPE = np.empty((0, 1, 1)), np.empty(0)
-_NO_MOMENTS = (_UNWANTED,) * 5
+_NO_TAPE, _NO_OUTPUTS = np.empty(0), Outputs()
 # Threads pay once each series takes longer than the Python around it, and there are enough.
 _THREADED_WORK, _THREADED_SERIES = 400, 32
 _OUT_OF_RANGE = (
@@ -39,40 +34,12 @@ class Pass(NamedTuple):
     tape_end: int
 
 
-class Estimates(NamedTuple):
-    """The results for a batch. Each kind has one block of memory, which spares page faults."""
-
-    means: FloatArray  # (kind, group, T, n, series)
-    covs: FloatArray  # (kind, group, T, n, n)
-    innovations: FloatArray  # (group, T, m, series)
-    ends: list[Belief]  # One for each group.
-
-    def mean(self, kind: int) -> FloatArray:
-        """Shape ``(B, T, n)``."""
-        return by_series(self.means[kind])
-
-    def cov(self, kind: int) -> FloatArray:
-        """Shape ``(B, T, n, n)``, with no copy for series that share it."""
-        covs, series = self.covs[kind], self.means.shape[-1]
-        return covs if series == 1 else np.broadcast_to(covs, (series, *covs.shape[1:]))
-
-
-def by_series(values: FloatArray) -> FloatArray:
-    """``(group, T, size, series)`` as ``(B, T, size)``."""
-    return values[..., 0] if values.shape[-1] == 1 else values[0].transpose(2, 0, 1)
-
-
-def totals(ends: list[Belief]) -> FloatArray:
-    """The log likelihood of each series."""
-    return np.concatenate([end.means[0, -1] for end in ends])
-
-
 def run_filter(
     system: System,
     start: Belief,
     y: FloatArray,
-    moments: tuple[FloatArray, ...] = _NO_MOMENTS,
-    shifts: FloatArray = _UNWANTED,
+    outputs: Outputs = _NO_OUTPUTS,
+    shifts: FloatArray = UNWANTED,
     first_series: int | None = None,
 ) -> Pass:
     """Filter a group ``y (series, T, m)``, and keep a tape if there is room for ``shifts``.
@@ -93,14 +60,14 @@ def run_filter(
         )
         status, first, second, third = forward.forward(
             y,
-            *[given.stack for given in system],
+            *system.stacks,
             system.observation_cov.singular,
             not start.is_prior,
             start.finite,
             start.diffuse,
             sources,
             means,
-            *moments,
+            *outputs[:5],
             shifts,
             records,
             np.zeros(workspace.scratch_size(n, m, capacity, series)),
@@ -119,6 +86,8 @@ def _fault(
     series, step, sensor = position
     if status == forward.OUT_OF_RANGE:
         return ValueError(_OUT_OF_RANGE)
+    if status == forward.DIGITS_LOST:
+        return _rescue.DigitsLost(position[0])
     datum = y[position]
     where = f"step {step}, sensor {sensor}"
     if first_series is not None:
@@ -135,7 +104,7 @@ def _fault(
 
 def _each_series(solve: Callable[[int], Belief], y: FloatArray, states: int) -> list[Belief]:
     series, steps, _ = y.shape
-    threads = min(numba.config.NUMBA_NUM_THREADS, series // _THREADED_SERIES)
+    threads = min(vars(numba.config)["NUMBA_NUM_THREADS"], series // _THREADED_SERIES)
     if threads < 2 or steps * states < _THREADED_WORK:
         return [solve(number) for number in range(series)]
     with ThreadPoolExecutor(threads) as pool:
@@ -144,36 +113,45 @@ def _each_series(solve: Callable[[int], Belief], y: FloatArray, states: int) -> 
         return [end for part in parts for end in part]
 
 
-def estimate(system: System, start: Belief, y: FloatArray, smooth: bool = False) -> Estimates:
+def _solve(
+    system: System, start: Belief, y: FloatArray, outputs: Outputs, first_series: int | None
+) -> Belief:
+    """Fill the outputs that are wanted for a group."""
+    series, steps, _ = y.shape
+    _, capacity, n = start.sources.shape
+    shifts = outputs.smoothed_mean
+    if len(shifts) and capacity > n:
+        shifts = np.empty((steps, capacity, series))
+    try:
+        done = run_filter(system, start, y, outputs, shifts, first_series)
+    except _rescue.DigitsLost as lost:
+        return _rescue.estimate(lost, system, start, y, outputs)
+    if len(shifts):
+        scratch = np.zeros(backward.scratch_size(n, capacity, series))
+        inputs = done.tape, done.tape_end, shifts, outputs.filtered_mean
+        if not backward.backward(*inputs, *outputs[5:], scratch):
+            raise ValueError(_OUT_OF_RANGE)
+    return done.belief
+
+
+def estimate(system: System, start: Belief, y: FloatArray, kinds: Kinds = FILTERING) -> Estimates:
     """Filter, and perhaps smooth, one series ``(T, m)`` or a batch ``(B, T, m)``."""
     batched = y.ndim == 3
+    if batched and (found := _scalar_batch.estimate(system, start, y, kinds)):
+        return found
     y = y if batched else y[None]
     batch, steps, m = y.shape
-    _, capacity, n = start.sources.shape
+    n = start.sources.shape[2]
 
     def run(groups: int, series: int) -> Estimates:
-        means = np.empty((3 if smooth else 2, groups, steps, n, series))
-        covs = np.empty((4 if smooth else 2, groups, steps, n, n))
-        innovations = np.empty((groups, steps, m, series))
+        estimates = Estimates.empty(kinds, groups, steps, n, m, series)
 
         def solve(group: int) -> Belief:
-            mean, cov = means[:, group], covs[:, group]
-            moments = mean[PREDICTED], cov[PREDICTED], mean[FILTERED], cov[FILTERED]
-            shifts = _UNWANTED
-            if smooth:
-                shifts = mean[SMOOTHED] if capacity == n else np.empty((steps, capacity, series))
             data, first = y[group : group + series], group if batched else None
-            done = run_filter(system, start, data, (*moments, innovations[group]), shifts, first)
-            if smooth:
-                outputs = mean[SMOOTHED], cov[SMOOTHED], cov[LAG_ONE]
-                scratch = np.zeros(backward.scratch_size(n, capacity, series))
-                inputs = done.tape, done.tape_end, shifts, mean[FILTERED]
-                if not backward.backward(*inputs, *outputs, scratch):
-                    raise ValueError(_OUT_OF_RANGE)
-            return done.belief
+            return _solve(system, start, data, estimates.outputs(group), first)
 
-        ends = [solve(0)] if groups == 1 else _each_series(solve, y, n)
-        return Estimates(means, covs, innovations, ends)
+        estimates.ends.extend([solve(0)] if groups == 1 else _each_series(solve, y, n))
+        return estimates
 
     try:
         return run(1, batch)
@@ -182,11 +160,18 @@ def estimate(system: System, start: Belief, y: FloatArray, smooth: bool = False)
     return run(batch, 1)
 
 
+def final_belief(
+    system: System, start: Belief, y: FloatArray, first_series: int | None = None
+) -> Belief:
+    """Filter a group and keep only the end."""
+    return _solve(system, start, y, _NO_OUTPUTS, first_series)
+
+
 def log_likelihoods(system: System, start: Belief, y: FloatArray) -> FloatArray:
     """The log likelihoods of a batch, in memory that does not grow with T."""
 
     def solve(first: int, series: int = 1) -> Belief:
-        return run_filter(system, start, y[first : first + series], first_series=first).belief
+        return final_belief(system, start, y[first : first + series], first)
 
     try:
         return totals([solve(0, len(y))])
@@ -199,8 +184,13 @@ def draw_deviations(
 ) -> FloatArray:
     """Posterior paths ``(draws, T, n)`` for one series ``(T, m)``, less the smoothed mean."""
     steps, (_, capacity, n) = len(y), start.sources.shape
-    done = run_filter(system, start, y[None], shifts=np.empty((steps, capacity, 1)))
-    normals, paths = rng.standard_normal((steps + 1, capacity, draws)), np.empty((steps, n, draws))
-    scratch = np.zeros(backward.scratch_size(n, capacity, draws))
-    backward.sample(done.tape, done.tape_end, normals, paths, scratch)
+    paths = np.empty((steps, n, draws))
+    try:
+        done = run_filter(system, start, y[None], shifts=np.empty((steps, capacity, 1)))
+    except _rescue.DigitsLost as lost:
+        _rescue.sample(lost, system, start, y[None], paths, rng)
+    else:
+        normals = rng.standard_normal((steps + 1, capacity, draws))
+        scratch = np.zeros(backward.scratch_size(n, capacity, draws))
+        backward.sample(done.tape, done.tape_end, normals, paths, scratch)
     return paths.transpose(2, 0, 1)

@@ -13,6 +13,8 @@ TRANSITION_NAMES = ("transition", "transition_cov", "transition_offset")
 OBSERVATION_NAMES = ("observation", "observation_cov", "observation_offset")
 NAMES = TRANSITION_NAMES + OBSERVATION_NAMES
 
+_ROUNDED_SINE = 2.0**-46
+
 
 class Parameter(NamedTuple):
     """One of the six parameters that may vary with time."""
@@ -21,6 +23,7 @@ class Parameter(NamedTuple):
     stack: FloatArray  # (steps or 1, rows, columns); a covariance is held as its root.
     varies: bool = False
     singular: bool = False
+    origin: str = ""  # The argument of a ready model that set the number of steps.
 
     def at(self, step: int) -> "Parameter":
         """The constant parameter that applies at this step."""
@@ -45,6 +48,14 @@ class System(NamedTuple):
         _, sensors, states = self.observation.stack.shape
         return states, sensors
 
+    @property
+    def stacks(
+        self,
+    ) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray, FloatArray, FloatArray]:
+        """The six arrays that the compiled filter reads."""
+        f, q, b, h, r, d = self
+        return f.stack, q.stack, b.stack, h.stack, r.stack, d.stack
+
     def require_lengths(self, transitions: int, observations: int, reason: str) -> None:
         """Refuse a varying parameter that has the wrong number of entries."""
         for name, given in zip(NAMES, self, strict=True):
@@ -53,8 +64,8 @@ class System(NamedTuple):
                 if len(given.stack) != due:
                     rule = "step" if due == observations else "move between steps (T - 1)"
                     raise ValueError(
-                        f"{name} must have {due} entries along its first axis, one for each "
-                        f"{rule}, since {reason}; got {len(given.stack)}"
+                        f"{given.origin or name} must have {due} entries along its first axis, one "
+                        f"for each {rule}, since {reason}; got {len(given.stack)}"
                     )
 
     def replaced(self, changes: dict[str, ArrayLike]) -> "System":
@@ -144,6 +155,31 @@ def sizes_of(transition: FloatArray, observation: FloatArray) -> tuple[int, int]
     return states, sensors
 
 
+def refuse_rounded_half_turn(system: System, initial_cov: FloatArray) -> None:
+    """Refuse a diffuse state that reaches the sensors only through a rounded ``sin(pi)``.
+
+    Its estimate would be some 1e15, with a sign set by the angle's last digit, and it would use up
+    a reading that the true zero leaves to the other states.
+    """
+    if len(initial_cov) == 1 or system.transition.varies:
+        return
+    matrix = system.transition.value
+    for j, row in enumerate(matrix.tolist()):
+        for i, sine in enumerate(row):
+            if (
+                0 < abs(sine) < _ROUNDED_SINE * abs(row[j])
+                and (matrix[i, j], matrix[i, i]) == (-sine, row[j])
+                and initial_cov[j, j] == np.inf
+                and np.count_nonzero(matrix[:, j]) == 2
+                and not system.observation.stack[..., j].any()
+            ):
+                raise ValueError(
+                    f"transition[{i}, {j}] is {-sine:.2g}, the rounded sine of a half or whole "
+                    f"turn, and the diffuse state {j} would be estimated through it alone: write "
+                    "0 there, or leave that state out"
+                )
+
+
 def initial_belief(
     mean: ArrayLike | None, cov: ArrayLike | None, states: int
 ) -> tuple[FloatArray, FloatArray, Belief]:
@@ -161,7 +197,7 @@ def initial_belief(
                 f"initial_cov must be zero in the rest of row and column {i}, since state {i} is "
                 "diffuse (has an infinite variance)"
             )
-    cov, root, _, singular = _covariance("initial_cov", cov)
+    cov, root, _, singular, _ = _covariance("initial_cov", cov)
     finite = int(np.count_nonzero(root.any(axis=2))) if singular else states
     sources = np.zeros((2, states + len(diffuse), states))
     sources[0, :states] = root

@@ -64,7 +64,7 @@ def fit_em(
     diagonal = _names("diagonal", diagonal, [name for name in names if name.endswith("cov")])
     tol, max_iter = validate.non_negative("tol", tol), validate.count("max_iter", max_iter, 1)
     _require_learnable(model, names, diagonal)
-    result = model.smooth(y)
+    result = model._smooth_fully(y)
     _require_informative(result, names)
     with np.errstate(all="ignore"), progress("fit_em", "iterations") as tick:
         run = Run(result, names, diagonal, tol * observed_count(result.y), max_iter, tick)

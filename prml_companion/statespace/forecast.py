@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from .. import _validation as validate
 from .._frozen import Frozen
 from .._validation import FloatArray
-from ._passes import PREDICTED, estimate
+from ._estimates import PREDICTED
+from ._passes import estimate
 from ._system import NAMES, Belief, Parameter, System
 from .sequence import GaussianSequence
 

@@ -7,16 +7,18 @@ from numpy.typing import ArrayLike
 
 from .. import _validation as validate
 from .._frozen import Frozen
-from .._validation import FloatArray, Seed
-from ._passes import PREDICTED, estimate, log_likelihoods, run_filter
+from .._validation import FloatArray, Seed, Size
+from ._estimates import EVERYTHING, FILTERING, SMOOTHING, Kinds
+from ._passes import estimate, final_belief, log_likelihoods
+from ._simulation import simulate
 from ._system import (
     NAMES,
     TRANSITION_NAMES,
     Belief,
-    Parameter,
     System,
     initial_belief,
     parameter,
+    refuse_rounded_half_turn,
     sizes_of,
 )
 from .results import FilterResult, SmootherResult
@@ -91,6 +93,8 @@ class StateSpaceModel(Frozen):
         self._assemble(system, *initial_belief(initial_mean, initial_cov, n))
 
     def _assemble(self, system: System, mean: FloatArray, cov: FloatArray, prior: Belief) -> None:
+        if prior.diffuse:
+            refuse_rounded_half_turn(system, cov)
         values = {}
         for name, given in zip(NAMES, system, strict=True):
             values[name] = given.value
@@ -100,12 +104,22 @@ class StateSpaceModel(Frozen):
         self._set(**values, initial_mean=mean, initial_cov=cov, _system=system, _prior=prior)
 
     def replace(self, **changes: Any) -> "StateSpaceModel":
-        """A model with some arguments changed, and the same numbers of states and sensors.
+        """A model with some arguments changed.
+
+        The numbers of states and sensors may change too, if every argument that depends on them is
+        given anew. Zero offsets, a zero initial mean and a wholly diffuse start follow along.
 
         Examples:
             >>> StateSpaceModel(1, 2, 1, 3).replace(observation_cov=5).observation_cov
             array([[5.]])
         """
+        if "transition" in changes or "observation" in changes:
+            matrices = (
+                validate.float_array(name, changes.get(name, getattr(self, name)))
+                for name in ("transition", "observation")
+            )
+            if sizes_of(*matrices) != self._system.sizes:
+                return StateSpaceModel(**self._given_arguments() | changes)
         start = self.initial_mean, self.initial_cov, self._prior
         if "initial_mean" in changes or "initial_cov" in changes:
             mean = changes.pop("initial_mean", self.initial_mean)
@@ -113,6 +127,23 @@ class StateSpaceModel(Frozen):
             start = initial_belief(mean, cov, len(self.initial_mean))
         model = object.__new__(StateSpaceModel)
         model._assemble(self._system.replaced(changes), *start)
+        return model
+
+    def _given_arguments(self) -> dict[str, Any]:
+        """The constructor's arguments, less those that are at their defaults."""
+        arguments = {name: getattr(self, name) for name in (*NAMES, "initial_mean", "initial_cov")}
+        for name in ("transition_offset", "observation_offset", "initial_mean"):
+            if not arguments[name].any():
+                del arguments[name]
+        if not np.isfinite(self.initial_cov.diagonal()).any():
+            del arguments["initial_cov"]
+        return arguments
+
+    def _moved_by(self, argument: str) -> "StateSpaceModel":
+        """The model, with errors in its number of transitions blamed on a builder's argument."""
+        transition = self._system.transition._replace(origin=argument)
+        model = object.__new__(StateSpaceModel)
+        model._set(**vars(self) | {"_system": self._system._replace(transition=transition)})
         return model
 
     def filter(self, y: ArrayLike) -> FilterResult:
@@ -128,7 +159,7 @@ class StateSpaceModel(Frozen):
             >>> StateSpaceModel(1, 0, 1, 1).filter([1, 3, 8]).filtered.mean.ravel()
             array([1., 2., 4.])
         """
-        return self._estimate(y, FilterResult)
+        return self._estimate(y, FilterResult, FILTERING)
 
     def smooth(self, y: ArrayLike) -> SmootherResult:
         r"""Run the filter and then the fixed-interval smoother (PRML 13.100 to 13.102).
@@ -142,7 +173,7 @@ class StateSpaceModel(Frozen):
             >>> StateSpaceModel(1, 0, 1, 1).smooth([1, 3, 8]).smoothed.mean.ravel()
             array([4., 4., 4.])
         """
-        return self._estimate(y, SmootherResult)
+        return self._estimate(y, SmootherResult, SMOOTHING)
 
     def log_likelihood(self, y: ArrayLike) -> Any:
         r"""The log density of the observed entries (PRML 13.63), in memory that is constant in T.
@@ -168,37 +199,30 @@ class StateSpaceModel(Frozen):
         data = self._checked(y)
         if data.ndim == 3:
             return log_likelihoods(self._system, self._prior, data)
-        return run_filter(self._system, self._prior, data[None]).belief.log_likelihood
+        return final_belief(self._system, self._prior, data[None]).log_likelihood
 
-    def simulate(self, steps: int, rng: Seed = None) -> tuple[FloatArray, FloatArray]:
-        """Draw states ``(steps, n)`` and observations ``(steps, m)`` from the model.
+    def simulate(
+        self, steps: int, rng: Seed = None, *, size: Size = None
+    ) -> tuple[FloatArray, FloatArray]:
+        """Draw states ``(*size, steps, n)`` and observations ``(*size, steps, m)`` from the model.
 
         A diffuse state has no distribution to draw from, so it starts at its ``initial_mean``.
 
+        Args:
+            steps: The length of a series.
+            rng: A seed or a generator.
+            size: The number, or leading shape, of independent series; ``None`` asks for one.
+
         Examples:
-            >>> states, y = StateSpaceModel(2, 0, 1, 0.01, initial_mean=1).simulate(4, rng=0)
-            >>> states.ravel(), y.shape
-            (array([1., 2., 4., 8.]), (4, 1))
+            >>> model = StateSpaceModel(2, 0, 1, 0.01, initial_mean=1)
+            >>> states, y = model.simulate(4, rng=0)
+            >>> states.ravel(), y.shape, model.simulate(4, rng=0, size=3)[1].shape
+            (array([1., 2., 4., 8.]), (4, 1), (3, 4, 1))
         """
         steps, generator = validate.count("steps", steps, minimum=1), validate.generator(rng)
-        system, prior = self._system, self._prior
+        shape, system = validate.sample_shape(size), self._system
         system.require_lengths(steps - 1, steps, f"steps is {steps}")
-        n, m = system.sizes
-
-        def noise(root: FloatArray, count: int) -> FloatArray:
-            return generator.standard_normal((count, 1, root.shape[1])) @ root
-
-        # With the noise drawn and added to the offsets, the filter's prediction is the path.
-        means = prior.means.copy()
-        means[0, :n, 0] += noise(prior.sources[:1, : prior.finite], 1).ravel()
-        pushes = system.transition_offset.stack + noise(system.transition_cov.stack, steps - 1)
-        known = system.replaced({"transition_cov": np.zeros((n, n))})
-        known = known._replace(transition_offset=Parameter(pushes, pushes, True))
-        start = Belief(prior.sources, means, 0, 0, True)
-        nothing = np.broadcast_to(np.nan, (steps, m))
-        states = estimate(known, start, nothing).means[PREDICTED, 0].copy()
-        readings = (system.observation.stack @ states).mT + system.observation_offset.stack
-        return states[:, :, 0], (readings + noise(system.observation_cov.stack, steps))[:, 0]
+        return simulate(system, self._prior, steps, shape, generator)
 
     def stream(self) -> FilterStream:
         """A filter to be fed one observation at a time.
@@ -227,9 +251,13 @@ class StateSpaceModel(Frozen):
         self._system.require_lengths(steps - 1, steps, f"y has T = {steps} steps")
         return data if data.flags.aligned else data.copy()
 
-    def _estimate(self, y: ArrayLike, kind: type[ResultT]) -> ResultT:
+    def _smooth_fully(self, y: ArrayLike) -> SmootherResult:
+        """``smooth``, for a caller that will read the lag-one covariances."""
+        return self._estimate(y, SmootherResult, EVERYTHING)
+
+    def _estimate(self, y: ArrayLike, result: type[ResultT], kinds: Kinds) -> ResultT:
         data = self._checked(y).copy()
-        estimates = estimate(self._system, self._prior, data, smooth=kind is SmootherResult)
-        return kind(
+        estimates = estimate(self._system, self._prior, data, kinds)
+        return result(
             self, data, getattr(y, "index", None) if hasattr(y, "iloc") else None, estimates
         )

@@ -119,7 +119,7 @@ def constant_velocity(
     cov[..., velocity, velocity] = push * step
     return StateSpaceModel(
         transition, cov, np.eye(axes, 2 * axes), noise * np.eye(axes), initial_mean, initial_cov
-    )
+    )._moved_by("dt")
 
 
 def _non_negative_entries(name: str, value: ArrayLike) -> FloatArray:

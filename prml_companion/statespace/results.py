@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike
 from .. import _validation as validate
 from .._frozen import Frozen, read_only
 from .._validation import FloatArray, Seed, Size
-from ._passes import (
+from ._estimates import (
+    EVERYTHING,
     FILTERED,
     LAG_ONE,
     PREDICTED,
     SMOOTHED,
     Estimates,
     by_series,
-    draw_deviations,
     totals,
 )
+from ._passes import draw_deviations, estimate
 from .forecast import Forecast, forecast_from
 from .sequence import GaussianSequence
 
@@ -59,8 +60,17 @@ class FilterResult(Frozen):
     def _shaped(self, array: FloatArray) -> FloatArray:
         return read_only(array if self.y.ndim == 3 else array[0])
 
+    @cached_property
+    def _everything(self) -> Estimates:
+        return estimate(self.model._system, self.model._prior, self.y, EVERYTHING)
+
+    def _holding(self, kind: int) -> Estimates:
+        """The smoother leaves out what is seldom read, and runs once more if it is."""
+        return self._estimates if kind in self._estimates.kinds else self._everything
+
     def _sequence(self, kind: int) -> GaussianSequence:
-        mean, cov = self._estimates.mean(kind), self._estimates.cov(kind)
+        estimates = self._holding(kind)
+        mean, cov = estimates.mean(kind), estimates.cov(kind)
         return (
             GaussianSequence(mean, cov) if self.y.ndim == 3 else GaussianSequence(mean[0], cov[0])
         )
@@ -129,7 +139,7 @@ class SmootherResult(FilterResult):
     @property
     def lag_one_cov(self) -> FloatArray:
         """Shape ``(T - 1, n, n)``: entry t is Cov(x[t], x[t + 1]) given all data (PRML 13.104)."""
-        return self._shaped(self._estimates.cov(LAG_ONE)[:, :-1])
+        return self._shaped(self._holding(LAG_ONE).cov(LAG_ONE)[:, :-1])
 
     def sample_paths(self, size: Size = None, rng: Seed = None) -> FloatArray:
         """Whole paths of the state, drawn from their joint posterior.

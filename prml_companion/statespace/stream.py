@@ -9,7 +9,8 @@ from .. import _validation as validate
 from .._frozen import read_only
 from .._validation import FloatArray
 from ..gaussian.gaussian import Gaussian
-from ._passes import FILTERED, estimate
+from ._estimates import FILTERED
+from ._passes import estimate
 from ._system import NAMES, TRANSITION_NAMES, System
 from .forecast import Forecast, forecast_from
 
@@ -69,7 +70,8 @@ class FilterStream:
         data = np.full(sensors, np.nan) if y is None else validate.float_array("y", y)
         if data.ndim > 1 or data.size != sensors:
             raise ValueError(f"y must be one observation, of shape ({sensors},), got {data.shape}")
-        step = estimate(self._next_system(current), self._belief, data.reshape(1, sensors))
+        data = data.reshape(sensors)
+        step = estimate(self._next_system(current), self._belief, data[None], (FILTERED,))
         mean, cov, belief = step.mean(FILTERED)[0, 0], step.cov(FILTERED)[0, 0], step.ends[0]
         state = None if belief.diffuse and np.isinf(cov).any() else Gaussian(mean, cov)
         self._belief, self.mean, self.cov = belief, read_only(mean), read_only(cov)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from prml_companion.statespace._compiled import backward, forward, jit
+from prml_companion.statespace._compiled import backward, forward, jit, scalar
 from tests.statespace.reference import random_cov, random_model, with_gaps
 
 GUARD, MARGIN = 12345.0, 512
@@ -37,12 +37,15 @@ def guarded(kernel):
 def test_kernels_write_only_to_their_arrays(monkeypatch, n, m, series):
     for module, name in ((forward, "forward"), (backward, "backward"), (backward, "sample")):
         monkeypatch.setattr(module, name, guarded(getattr(module, name)))
+    monkeypatch.setattr(scalar, "solve", guarded(scalar.solve))
     rng = np.random.default_rng(0)
-    for changes in ({}, {"initial_cov": None}, {"observation_cov": random_cov(rng, m, 0)}):
+    free = {"initial_cov": None, "transition_offset": None}
+    for changes in ({}, free, {"observation_cov": random_cov(rng, m, 0)}):
         model = random_model(rng, n, m, **changes)
         y = with_gaps(rng, model.simulate(60, rng)[1])
         y[:20] = np.nan
         result = model.smooth(np.tile(y, (series, 1, 1)))
+        assert np.isfinite(result.lag_one_cov).all()
         assert np.isfinite(result.sample_paths(3, rng)).all()
 
 

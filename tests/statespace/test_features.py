@@ -219,3 +219,25 @@ def test_memory(rng, n, m):
     model.smooth(y[:10])
     assert peak_bytes(model.smooth, y) < 3 * 8 * steps * (3 * n + 4 * n * n + m)
     assert peak_bytes(model.log_likelihood, y) < peak_bytes(model.log_likelihood, y[:10]) + 1000
+
+
+def test_replace_can_change_the_sizes():
+    one = StateSpaceModel(1, 2, 1, 3)
+    two = one.replace(observation=[[1], [1]], observation_cov=6 * np.eye(2))
+    assert_allclose(two.smooth([[1, 1], [4, 4]]).smoothed.mean, one.smooth([1, 4]).smoothed.mean)
+    trend = one.replace(transition=[[1, 1], [0, 1]], transition_cov=np.eye(2), observation=[1, 0])
+    assert np.isinf(trend.initial_cov.diagonal()).tolist() == [True, True]
+    with pytest.raises(ValueError, match=r"observation_cov must have shape \(2, 2\)"):
+        one.replace(observation=[[1], [1]])
+
+
+def test_simulating_many_series():
+    model = random_model(np.random.default_rng(0), 3, 2, steps=4)
+    states, y = model.simulate(4, rng=0, size=(2, 1500))
+    assert (states.shape, y.shape) == ((2, 1500, 4, 3), (2, 1500, 4, 2))
+    draws = np.concatenate((states, y), axis=-1).reshape(3000, -1)
+    mean, cov = (part.astype(float) for part in reference.joint(model, 4)[:2])
+    white = np.linalg.solve(np.linalg.cholesky(cov), (draws - mean).T)
+    assert_allclose(white.mean(axis=1), 0, atol=0.08)
+    assert_allclose(np.cov(white), np.eye(20), atol=0.1)
+    assert model.simulate(4, size=0)[1].shape == (0, 4, 2)

@@ -50,3 +50,8 @@ def test_two_readings_may_share_a_time():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_times_in_place_of_their_differences_are_blamed_on_dt():
+    with pytest.raises(ValueError, match=r"^dt must have 3 entries.*T - 1.*got 4"):
+        pc.constant_velocity(1, 1, dt=[0, 1, 3, 4]).smooth([1, 2, 3, 4])

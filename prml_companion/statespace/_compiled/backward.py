@@ -9,7 +9,16 @@ import math
 from numba import int64
 
 from ..._validation import FloatArray
-from .dense import all_finite, clean_product, mark_unidentified, padded, product, read, write
+from .dense import (
+    all_finite,
+    clean_product,
+    mark_unidentified,
+    padded,
+    product,
+    read,
+    triangular_product,
+    write,
+)
 from .jit import kernel, reads, routine, writes
 from .means import map_means, means_after, read_means, write_means
 from .reflections import triangularize
@@ -45,10 +54,10 @@ def backward(
 ) -> bool:
     """Fill the three outputs, the last lag with zeros, and say whether all stayed in range.
 
-    ``smoothed_mean`` may share its memory with ``shifts``.
+    ``smoothed_mean`` may share its memory with ``shifts``. ``lag_one_cov`` is empty if unwanted.
     """
     steps, n, series = filtered_mean.shape
-    capacity = shifts.shape[1]
+    capacity, keeps_lag = shifts.shape[1], lag_one_cov.shape[0] > 0
     width, state_width, lanes = padded(n + capacity), padded(n), padded(series)
 
     # Sources and means run over the state and then z, as the rows of a record do.
@@ -85,9 +94,10 @@ def backward(
         mean, earlier_mean = earlier_mean, mean
 
         if not is_steady(watch):
-            product(stacked, zero, at(sources, 0, n), kept, finite, size, columns)
-            product(lag, zero, transposed(kept), at(cov, n, 0), n, size, n)
-            product(cov, zero, transposed(stacked), stacked, columns, finite, n)
+            triangular_product(stacked, zero, at(sources, 0, n), kept, finite, size, columns)
+            if keeps_lag:
+                product(lag, zero, transposed(kept), at(cov, n, 0), n, size, n)
+            product(cov, zero, transposed(stacked), stacked, columns if keeps_lag else n, finite, n)
             read(at(stacked, finite, 0), record.forgotten, record.forgotten_rows, columns)
             was_finite, rows = finite, finite + record.forgotten_rows
             finite = triangularize(stacked, rows, n, columns, columns, False)
@@ -103,7 +113,8 @@ def backward(
 
         write_means(view(smoothed_mean, t), mean, n, series)
         write(view(smoothed_cov, t), cov, n, n)
-        write(view(lag_one_cov, t), lag, n, n)
+        if keeps_lag:
+            write(view(lag_one_cov, t), lag, n, n)
     return all_finite(sources, finite, columns)
 
 

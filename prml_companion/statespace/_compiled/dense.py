@@ -136,6 +136,18 @@ def product(out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, colu
         blocked_product(out, base, a, b, rows, inner, columns)
 
 
+@routine
+def triangular_product(
+    out: Grid, zero: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int
+) -> None:
+    """``out = a @ b``, where ``a`` is zero below its diagonal."""
+    i = 0
+    while i < rows:
+        count = min(4, rows - i)
+        blocked_product(at(out, i, 0), zero, at(a, i, i), at(b, i, 0), count, inner - i, columns)
+        i += 4
+
+
 @inlined
 def clean_sum(base: Vector, weights: Grid, rows: Grid, count: int) -> Vector:
     """``base + weights[0] @ rows``, with exact zeros where the terms cancel."""

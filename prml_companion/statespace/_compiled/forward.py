@@ -7,15 +7,17 @@ from numba import boolean, int64
 from ..._validation import FloatArray
 from .dense import all_finite, copy, covariance, mark_unidentified, rank, read, write
 from .jit import inlined, kernel, reads, writes
+from .losses import SPREAD_LOSS, column_norm, follow_echo, mean_loss, spread_loss
 from .means import map_means, read_means, write_means
 from .noise_free import first_impossible, follow_drift
+from .reflections import FAINTEST
 from .simd import Grid, aligned, at, repeated, single, store, view
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .steps import predict, reveal, update
 from .tape import SLACK, record_at, seal
 from .workspace import lay_out
 
-DONE, GAPS_DIFFER, INFINITE_DATUM, IMPOSSIBLE_DATUM, OUT_OF_RANGE, TAPE_FULL = range(6)
+DONE, GAPS_DIFFER, INFINITE_DATUM, IMPOSSIBLE_DATUM, OUT_OF_RANGE, TAPE_FULL, DIGITS_LOST = range(7)
 
 _LOG_TWO_PI = math.log(2 * math.pi)
 
@@ -72,10 +74,12 @@ def forward(
     noise. ``moves_first`` puts a transition before the first step.
 
     Returns ``DONE``, the new numbers of sources and the tape's length; or a fault and its position.
+    ``DIGITS_LOST`` comes with their number.
     """
     series, steps, m = y.shape
     _, capacity, n = belief_sources.shape
     keeps_moments, keeps_tape = filtered_mean.shape[0] > 0, shifts.shape[0] > 0
+    keeps_prior = predicted_mean.shape[0] > 0
     q_varies, r_varies = transition_root.shape[0] > 1, observation_root.shape[0] > 1
     varies = q_varies | r_varies | (transition.shape[0] > 1) | (observation.shape[0] > 1)
     w = lay_out(scratch, n, m, capacity, series)
@@ -85,7 +89,7 @@ def forward(
 
     watch = NEW_WATCH
     tape_end = earlier = columns = terms = 0
-    log_scale, scale = 0.0, 1.0
+    log_scale, scale, loss = 0.0, 1.0, 0.0
     for t in range(steps):
         observed = 0
         for j in range(m):
@@ -122,13 +126,29 @@ def forward(
                 if largest.end + 2 * SLACK > tape_array.shape[0]:
                     return TAPE_FULL, 0, t, 0
                 write(largest.forgotten, at(w.joint, finite, w.x), forgotten, columns)
-            if keeps_moments:
+            if keeps_prior:
                 covariance(w.prior_cov, w.zero, at(w.joint, 0, w.x), finite, n)
                 if diffuse:
                     mark_unidentified(w.prior_cov, at(w.flat, 0, w.x), diffuse, n)
 
             root = view(observation_root, t * r_varies)
+            prior_rows = finite
+            copy(w.prior_sources, at(w.joint, 0, w.x), finite, n)
             rest, finite, diffuse = update(w, root, observed, finite, diffuse, columns, clean)
+            collapses, revealed = False, 0
+            for j in range(m):
+                if t == 0 or r_varies:
+                    w.noise_sd[0, j] = column_norm(root, m, j)
+                if w.is_finite[0, j]:
+                    collapses |= w.noise_sd[0, j] * w.scales[0, j] < 1 / SPREAD_LOSS
+                    revealed += 1
+                elif w.scales[0, j] > 1e-20 / FAINTEST:
+                    return OUT_OF_RANGE, 0, t, 0
+            if collapses:
+                loss = max(
+                    loss, spread_loss(w.prior_sources, prior_rows, rest, finite, n, revealed)
+                )
+                loss = max(loss, spread_loss(w.state, was_finite, rest, finite, n, revealed))
             size = finite + diffuse
             if size > capacity:
                 return OUT_OF_RANGE, 0, t, 0
@@ -157,6 +177,7 @@ def forward(
         )
         if clean:
             follow_drift(w, view(belief_sources, 1), reach)
+            loss = max(loss, follow_echo(w, reach, t))
         for j in range(m):
             if w.scales[0, j]:
                 terms += 1
@@ -171,9 +192,10 @@ def forward(
         map_means(w.mean, w.prior_mean, at(w.gains, 0, w.x), w.errors, columns, m, series)
         if keeps_tape:
             write_means(view(shifts, t), at(w.mean, n, 0), earlier, series)
-        if keeps_moments:
+        if keeps_prior:
             write_means(view(predicted_mean, t), w.prior_mean, n, series)
             write(view(predicted_cov, t), w.prior_cov, n, n)
+        if keeps_moments:
             write_means(view(filtered_mean, t), w.mean, n, series)
             write(view(filtered_cov, t), w.posterior_cov, n, n)
 
@@ -187,4 +209,7 @@ def forward(
     in_range = all_finite(w.mean, n, series) and all_finite(w.state, finite + diffuse, n)
     if not in_range or constant - constant != 0:
         return OUT_OF_RANGE, 0, steps - 1, 0
+    loss = max(loss, mean_loss(w))
+    if loss:
+        return DIGITS_LOST, int(math.log(min(loss, 1e308)) / math.log(10.0)), 0, 0
     return DONE, finite, diffuse, tape_end

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
@@ -39,7 +39,7 @@ def inlined(function: FunctionT) -> FunctionT:
     return _callee(function, merged=True)
 
 
-def reads(ndim: int, layout: str = "C") -> Any:
+def reads(ndim: int, layout: Literal["C", "A"] = "C") -> Any:
     """The type of an array that a kernel only reads."""
     return numba.types.Array(numba.float64, ndim, layout, readonly=True)
 

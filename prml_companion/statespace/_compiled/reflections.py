@@ -20,6 +20,8 @@ from .simd import (
     zero_through,
 )
 
+FAINTEST = 1e-270
+
 # The pivot's row, the norm with the pivot's sign, one over the norm, and the Householder weight.
 Reflection = tuple[int, float, float, float]
 
@@ -173,3 +175,21 @@ def identify(
         source = at(finite, i, 0)
         combine(source, 1.0, source, -source[0, column] / out[0, column], out, stop)
     return 1 / out[0, column]
+
+
+@routine
+def separate(diffuse: Grid, count: int, n: int, stop: int, spare: Grid) -> None:
+    """Rotate diffuse sources to a triangular form, or the dynamics would draw them into line.
+
+    A source that has shrunk below ``FAINTEST`` is held there, since it is still infinite.
+    """
+    for column in range(n):
+        if count and identify(spare, diffuse, count, diffuse, 0, column, stop):
+            count -= 1
+            largest = 0.0
+            for j in range(column, n):
+                largest = max(largest, abs(spare[0, j]))
+            if largest < FAINTEST:
+                for j in range(column, n):
+                    spare[0, j] *= FAINTEST / largest
+            copy(at(diffuse, count, 0), spare, 1, stop)

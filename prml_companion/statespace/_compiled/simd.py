@@ -4,11 +4,14 @@ The matrices here are too small for BLAS calls or automatic vectorisation to pay
 name their vector operations. LLVM maps them to whatever the processor has.
 """
 
+# Numba's interface for extensions is not annotated.
+# mypy: allow-untyped-calls
+
 import operator
 from collections.abc import Callable
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
@@ -91,7 +94,7 @@ def _define(function: Any, arguments: tuple[Any, ...], result: Any, emit: Any) -
         value = emit(builder, *values)
         return context.get_dummy_value() if signature.return_type == types.none else value
 
-    typers = {
+    typers: dict[int, Any] = {
         1: lambda a: infer(a),
         2: lambda a, b: infer(a, b),
         3: lambda a, b, c: infer(a, b, c),
@@ -109,7 +112,7 @@ def _primitive(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], C
         _define(emit, arguments, result, emit)
         return emit
 
-    return cast(Any, decorate)
+    return decorate
 
 
 def _pack(builder: Any, address: Any, down: Any, across: Any) -> Any:
@@ -261,6 +264,12 @@ def zero_below(builder: Any, vector: Any, floor: Any) -> Any:
     """``zero_below(vector, floor)``: zero in the lanes whose magnitude is under the floor."""
     small = builder.fcmp_ordered("<", _lanewise(builder, "fabs", vector), floor)
     return builder.select(small, vector.type(None), vector)
+
+
+@_primitive(_first, _VectorType, _VectorType)
+def larger(builder: Any, first: Any, second: Any) -> Any:
+    """``larger(first, second)``: the maximum in each lane."""
+    return builder.select(builder.fcmp_ordered(">", first, second), first, second)
 
 
 @_primitive(_first, _VectorType, types.Integer)

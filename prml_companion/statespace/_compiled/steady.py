@@ -1,6 +1,6 @@
 """Noticing that a covariance recursion has stopped changing, whatever the units."""
 
-from .dense import copy
+from .dense import UNDERFLOW, copy
 from .jit import inlined, routine
 from .simd import Grid
 
@@ -18,12 +18,13 @@ def unchanged(snapshot: Grid, sources: Grid, rows: int, columns: int) -> bool:
     """Whether the sources equal the snapshot to rounding. They then replace it."""
     same = True
     for j in range(columns):
-        variance = change = 0.0
+        variance = change = moved = 0.0
         for i in range(rows):
             difference = (sources[i, j] - snapshot[i, j]) * (1 / _ROUNDING)
             variance += sources[i, j] * sources[i, j]
             change += difference * difference
-        if not change <= variance:
+            moved += abs(difference)
+        if not change <= variance or (variance < UNDERFLOW and moved):
             same = False
             break
     copy(snapshot, sources, rows, columns)

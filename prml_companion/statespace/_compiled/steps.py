@@ -15,8 +15,8 @@ import math
 
 from .dense import clean_product, copy, product, rank, read
 from .jit import inlined, routine
-from .reflections import identify, reflect, triangularize
-from .simd import LANES, Grid, at, fma, load, repeated, single, store, store_first
+from .reflections import identify, reflect, separate, triangularize
+from .simd import LANES, Grid, at, fma, larger, load, repeated, single, store, store_first
 from .workspace import Workspace
 
 
@@ -37,6 +37,7 @@ def predict(
     if diffuse:
         copy(flat, at(w.identity, finite, 0), diffuse, columns)
         clean_product(flat, flat, at(w.state, finite, 0), w.moving, diffuse, n, n)
+        separate(flat, diffuse, n, columns, w.gains)
         clean_product(w.flat, w.zero, flat, w.sensing, diffuse, n, w.m)
     return triangularize(joint, finite + noises, 0, n, columns, clean)
 
@@ -100,7 +101,10 @@ def reveal(w: Workspace, j: int, innovations: Grid, keeps_innovations: bool) -> 
         if scale:
             lone = w.series == 1
             expected = repeated(w.expected[j, 0]) if lone else load(w.expected, j, b, error)
-            error = load(w.data, j, b, error) - expected
+            datum, row = load(w.data, j, b, error), w.m + j
+            store(w.peaks, j, b, larger(abs(expected), load(w.peaks, j, b, error)))
+            store(w.peaks, row, b, larger(abs(datum), load(w.peaks, row, b, error)))
+            error = datum - expected
             for i in range(j):
                 error = fma(-w.gains[i, j], load(w.errors, i, b, error), error)
             error = error * scale
