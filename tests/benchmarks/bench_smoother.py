@@ -189,8 +189,8 @@ def memory_table():
     for n, m, steps in ((1, 1, 1_000_000), (4, 2, 100_000), (32, 16, 1000)):
         problem = make_problem(n, m, steps, 1, "gaps")
         model = StateSpaceModel(*problem[:6])
-        # Three means and covariances, the lag-one covariances and the innovations.
-        returned = 8 * steps * (3 * n + 4 * n * n + m)
+        # The filtered and smoothed means and covariances, the innovations and the data.
+        returned = 8 * steps * 2 * (n + n * n + m)
         smooth = peak_bytes(partial(model.smooth, problem.y))
         likelihood = peak_bytes(partial(model.log_likelihood, problem.y))
         sizes = (
@@ -210,6 +210,7 @@ def tables() -> Iterator[Table]:
         SMOOTHING,
         peers.ours,
         peers.PEERS,
+        "The filtered and smoothed moments are computed. "
         "Model construction is included; compilation is not. The lead is over the fastest peer. "
         "Gaps are a tenth of the steps, different in each series. Peers that loop in Python are "
         f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up, as are the others "
