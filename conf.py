@@ -59,6 +59,7 @@ html_theme_options = {
 }
 html_context = {"default_mode": "auto"}
 html_math_renderer = "mathml"
+templates_path = ["book/_templates"]
 html_static_path = ["book/_static"]
 html_css_files = ["page.css", "formulas.css", "blocks.css", "print.css"]
 html_js_files = [("book.js", {"defer": "defer"})]

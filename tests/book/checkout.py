@@ -12,7 +12,15 @@ from bs4 import BeautifulSoup
 from tests.book.sources import ROOT
 
 FIXTURE = Path(__file__).with_name("fixture")
-_PARTS = ["conf.py", "Makefile", "pyproject.toml", "prml_companion", "book/_ext", "book/_static"]
+_PARTS = [
+    "conf.py",
+    "Makefile",
+    "pyproject.toml",
+    "prml_companion",
+    "book/_ext",
+    "book/_static",
+    "book/_templates",
+]
 _LINE_TESTS = ["tests/book/test_lines.py", "tests/book/sources.py", "tests/book/contents.toml"]
 _copy_sources = partial(shutil.copytree, ignore=shutil.ignore_patterns("*.nb[ic]"))
 
