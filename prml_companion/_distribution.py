@@ -88,11 +88,24 @@ class ExponentialForm(Frozen):
         self._set(eta=validate.vector("eta", eta), u=u, log_h=log_h, log_g=log_g)
 
     def h(self, x: Any) -> Values:
-        """The base measure at points in the support."""
+        """The base measure at points in the support.
+
+        Examples:
+            >>> from prml_companion import Binomial
+            >>> Binomial(3, 0.2).exponential_form().h([0, 1, 2, 3])
+            array([1., 3., 3., 1.])
+        """
         return np.exp(self.log_h(x))
 
     def g(self, eta: ArrayLike | None = None) -> float:
-        """The normalising factor at ``eta``, by default this distribution's own."""
+        """The normalising factor at ``eta``, by default this distribution's own.
+
+        Examples:
+            >>> from prml_companion import Bernoulli
+            >>> form = Bernoulli(0.2).exponential_form()
+            >>> print(f"{form.g():.1f} {form.g([0]):.1f}")
+            0.8 0.5
+        """
         at = self.eta if eta is None else validate.vector("eta", eta, self.eta.size)
         return float(np.exp(self.log_g(at)))
 

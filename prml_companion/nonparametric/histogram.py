@@ -31,7 +31,6 @@ class HistogramDensity(Distribution):
             each axis has :math:`\lceil 2 N^{1/(D+2)} \rceil` bins.
 
     Attributes:
-        edges: A vector, or for data ``(N, D)`` a tuple of D vectors.
         counts: The number of points in each bin, with one axis for each dimension.
 
     Examples:
@@ -66,6 +65,7 @@ class HistogramDensity(Distribution):
 
     @property
     def edges(self) -> Any:
+        """The edges of the bins: a vector, or for data ``(N, D)`` a tuple of D vectors."""
         edges = tuple(map(read_only, self._edges))
         return edges if self.data.ndim == 2 else edges[0]
 

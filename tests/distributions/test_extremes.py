@@ -333,3 +333,9 @@ def test_sparse_dirichlet_draws_have_the_right_tails_and_middle():
         expected = len(column) * np.diff([0, *pc.Beta(a, alpha.sum() - a).cdf(cuts), 1])
         counts = np.bincount(cuts.searchsorted(column), minlength=len(expected))
         assert (np.abs(counts - expected) <= 4.5 * np.sqrt(expected)).all()
+
+
+def test_beta_fit_of_many_points_next_to_one_mirrors_that_next_to_zero():
+    x = pc.Beta(1e9, 3).sample(20_000, rng=0)
+    fitted, mirrored = pc.Beta.fit(x), pc.Beta.fit(1 - x)
+    np.testing.assert_allclose([fitted.a, fitted.b], [mirrored.b, mirrored.a], rtol=1e-12)

@@ -15,6 +15,7 @@ _PLAIN_RATIOS = 1e-6
 # A product of this many numbers above the floor cannot underflow, and takes one logarithm.
 _FACTORS = 16
 _FACTOR_FLOOR = 1e-18
+_NEXT_TO_ONE = 0.01
 
 
 def mean_log(x: FloatArray, unit: float = 1.0) -> float:
@@ -24,7 +25,8 @@ def mean_log(x: FloatArray, unit: float = 1.0) -> float:
         products = np.multiply.reduce(x[spare:].reshape(_FACTORS, -1))
         logs = np.log(np.power(unit, _FACTORS) / products), np.log(unit / x[:spare])
         level = -float(sum(map(np.add.reduce, logs))) / len(x)
-        if math.isfinite(level):
+        # Products round away part of the logarithms of numbers next to 1.
+        if math.isfinite(level) and (unit != 1 or abs(level) > _NEXT_TO_ONE):
             return level
     if unit != 1:
         # This way up, a ratio that is out of range overflows and is noticed.

@@ -13,7 +13,7 @@ from ..._special import deviance, log_gamma_peak, log_minus_digamma, trigamma_ex
 _NODES, _WEIGHTS = (part.tolist() for part in np.polynomial.legendre.leggauss(8))
 
 # A sum below this share of its terms has lost too many digits.
-_CANCELLED = 0.01
+_CANCELLED = 0.1
 
 
 def exact_deviance(count: float, expected: Fraction) -> float:
