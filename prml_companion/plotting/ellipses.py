@@ -14,7 +14,7 @@ from ._axes import FILL_ALPHA, axes_or_current, refresh_legend
 
 def plot_ellipse(
     gaussian: Gaussian | GaussianMixture,
-    prob: ArrayLike = 0.95,
+    mass: ArrayLike = 0.95,
     *,
     indices: ArrayLike = (0, 1),
     fill: bool = True,
@@ -29,7 +29,7 @@ def plot_ellipse(
 
     Args:
         gaussian: The distribution, in two or more dimensions. It may be singular.
-        prob: One probability or several. One standard deviation holds 0.393.
+        mass: One probability or several. One standard deviation holds 0.393.
         indices: The two variables whose marginal is drawn.
         fill: Whether to shade the inside.
         ax: Where to draw.
@@ -50,9 +50,9 @@ def plot_ellipse(
     pair = validate.indices("indices", indices, means.shape[1])
     if len(pair) != 2:
         raise ValueError(f"indices must name two variables, got {len(pair)}")
-    levels = validate.vector("prob", prob)
+    levels = validate.vector("mass", mass)
     if not ((levels > 0) & (levels < 1)).all():
-        raise ValueError(f"prob must lie strictly between 0 and 1, got {levels}")
+        raise ValueError(f"mass must lie strictly between 0 and 1, got {levels}")
     ax, angles = axes_or_current(ax), np.linspace(0, 2 * np.pi, 201)
     for mean, cov in zip(means[:, pair], covs[:, pair[:, None], pair], strict=True):
         sd = np.sqrt(cov.diagonal())

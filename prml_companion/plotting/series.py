@@ -24,7 +24,7 @@ def plot_states(
     which: Literal["predicted", "filtered", "smoothed"] | None = None,
     *,
     state: int = 0,
-    prob: float = 0.95,
+    mass: float = 0.95,
     x: ArrayLike | None = None,
     data: bool = True,
     series: int | None = None,
@@ -37,7 +37,7 @@ def plot_states(
         result: What ``filter`` or ``smooth`` returned.
         which: The estimate to draw; by default the smoothed one, if there is one.
         state: The position of the variable in the state.
-        prob: The probability within the band at each step; zero draws no band.
+        mass: The probability within the band at each step; zero draws no band.
         x: The T times. By default the data's pandas index, or else 0, 1, 2 and so on.
         data: Whether to draw the data. A second call on the same axes does not repeat them.
         series: Which series, if the result is a batch.
@@ -60,13 +60,13 @@ def plot_states(
         raise ValueError(f"which must be one of {available} for this result, got {which!r}")
     sensors = result.model.observation
     (position,) = validate.indices("state", state, sensors.shape[-1])
-    validate.probability("prob", prob)
+    validate.probability("mass", mass)
     times, ax = _times(result, x), axes_or_current(ax)
     direct = (sensors == np.eye(sensors.shape[-1])[position]).all(axis=-1)
     if data:
         for readings in np.where(direct, y - result.model.observation_offset, np.nan).T:
             _draw_data(ax, times, readings)
-    _draw_band(ax, times, getattr(result, name), series, position, prob, {"label": name} | style)
+    _draw_band(ax, times, getattr(result, name), series, position, mass, {"label": name} | style)
     return refresh_legend(ax)
 
 
@@ -76,7 +76,7 @@ def plot_forecast(
     *,
     sensor: int = 0,
     state: int | None = None,
-    prob: float = 0.95,
+    mass: float = 0.95,
     x: ArrayLike | None = None,
     future_x: ArrayLike | None = None,
     series: int | None = None,
@@ -90,7 +90,7 @@ def plot_forecast(
         forecast: A number of steps, or what ``result.forecast`` returned.
         sensor: The position of the sensor.
         state: The position of a state to forecast in place of a sensor, without the data.
-        prob: The probability within the band at each step.
+        mass: The probability within the band at each step.
         x: The T times of the data, as for ``plot_states``.
         future_x: The times of the forecast. By default, evenly spaced times carry on.
         series: Which series, if the result is a batch.
@@ -112,13 +112,13 @@ def plot_forecast(
     steps, size = ahead.mean.shape[-2:]
     name, chosen = ("sensor", sensor) if state is None else ("state", state)
     (position,) = validate.indices(name, chosen, size)
-    validate.probability("prob", prob)
+    validate.probability("mass", mass)
     times = _times(result, x)
     future = _continued(times, steps) if future_x is None else _sized("future_x", future_x, steps)
     ax = axes_or_current(ax)
     if state is None:
         _draw_data(ax, times, y[:, position])
-    _draw_band(ax, future, ahead, series, position, prob, {"label": "forecast"} | style)
+    _draw_band(ax, future, ahead, series, position, mass, {"label": "forecast"} | style)
     return refresh_legend(ax)
 
 
@@ -186,19 +186,19 @@ def _draw_band(
     sequence: GaussianSequence,
     series: int | None,
     position: int,
-    prob: float,
+    mass: float,
     style: dict[str, Any],
 ) -> None:
     sequence = sequence if series is None else sequence[series]
     known = np.isfinite(sequence.var[:, position])  # A diffuse state's mean is a placeholder.
     mean, lower, upper = (
         np.where(known, values[:, position], np.nan)
-        for values in (sequence.mean, *sequence.interval(prob))
+        for values in (sequence.mean, *sequence.interval(mass))
     )
     times, lone = _plottable(times), len(mean) == 1
     if lone:
         style = {"marker": "o", **style}
     (line,) = ax.plot(times, mean, **style)
-    if prob:
+    if mass:
         width = 6 if lone else 0
         ax.fill_between(times, lower, upper, color=line.get_color(), alpha=FILL_ALPHA, lw=width)

@@ -49,7 +49,7 @@ class GaussianSequence(Frozen):
         """The standard deviation of each variable, ``(T, n)``."""
         return read_only(np.sqrt(self.var))
 
-    def interval(self, prob: float = 0.95) -> tuple[FloatArray, FloatArray]:
+    def interval(self, mass: float = 0.95) -> tuple[FloatArray, FloatArray]:
         r"""The ends, each ``(T, n)``, of the central interval that has this probability.
 
         .. math:: \mu \pm \sqrt{2} \operatorname{erf}^{-1}(p) \, \sigma
@@ -61,7 +61,7 @@ class GaussianSequence(Frozen):
         """
         from scipy.special import erfinv
 
-        multiple = np.sqrt(2) * erfinv(validate.probability("prob", prob))
+        multiple = np.sqrt(2) * erfinv(validate.probability("mass", mass))
         half_width = np.zeros(self.sd.shape)
         np.multiply(multiple, self.sd, out=half_width, where=(self.sd > 0) & (multiple > 0))
         return self.mean - half_width, self.mean + half_width

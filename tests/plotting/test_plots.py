@@ -23,7 +23,7 @@ def ax():
 
 def test_a_band_is_the_interval_and_data_are_drawn_once(ax):
     result = TREND.smooth(Y)
-    assert plotting.plot_states(result, prob=0.8, ax=ax) is ax
+    assert plotting.plot_states(result, mass=0.8, ax=ax) is ax
     plotting.plot_states(result, "filtered", ax=ax)
     data, smoothed, filtered = (line.get_ydata() for line in ax.lines)
     assert_array_equal(data, Y)
@@ -147,7 +147,7 @@ def test_colours_come_from_the_style(draw):
         (lambda ax: plotting.plot_forecast(TREND.filter(Y), 2, x=Y**2, ax=ax), "future_x must"),
         (lambda ax: plotting.plot_density(pc.Wishart(np.eye(2), 3), ax=ax), "one or two variables"),
         (lambda ax: plotting.plot_density(TILTED, (0, 1), ax=ax), "limits must"),
-        (lambda ax: plotting.plot_ellipse(TILTED, 95, ax=ax), "prob must"),
+        (lambda ax: plotting.plot_ellipse(TILTED, 95, ax=ax), "mass must"),
         (lambda ax: plotting.plot_rose([0, 1], ax=ax), "ax must be polar"),
     ],
 )
