@@ -1,7 +1,9 @@
 // Conveniences only: every page reads without this script.
 
+const linkedTarget = () => document.getElementById(decodeURIComponent(location.hash.slice(1)));
+
 function revealTarget() {
-  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  const target = linkedTarget();
   let fold = target?.closest("details");
   if (!fold) return;
   for (; fold; fold = fold.parentElement.closest("details")) fold.open = true;
@@ -42,6 +44,20 @@ function makeScrollersFocusable() {
   overflowing.forEach((box) => (box.tabIndex = 0));
 }
 
+// Fonts and figures that arrive late push a linked equation off the screen.
+function holdTargetWhileLoading() {
+  const target = linkedTarget();
+  if (!target || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
+  const observer = new ResizeObserver(() => target.scrollIntoView());
+  observer.observe(document.body);
+  for (const event of ["wheel", "pointerdown", "keydown", "hashchange"]) {
+    addEventListener(event, () => observer.disconnect(), { once: true, passive: true });
+  }
+  addEventListener("load", () =>
+    document.fonts.ready.then(() => setTimeout(() => observer.disconnect(), 500)),
+  );
+}
+
 // The theme leaves the sidebar's toggles without a name.
 function nameToggle(toggle) {
   const entry = toggle.closest("li").querySelector("a, .caption");
@@ -51,6 +67,7 @@ function nameToggle(toggle) {
 document.querySelectorAll(".bd-links summary:not(:has(.caption))").forEach(nameToggle);
 document.querySelectorAll(".display").forEach(addCopyButton);
 revealTarget();
+holdTargetWhileLoading();
 addEventListener("hashchange", revealTarget);
 addEventListener("beforeprint", unfoldForPrinting);
 addEventListener("load", makeScrollersFocusable);

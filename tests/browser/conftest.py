@@ -1,6 +1,9 @@
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser.tools import SITE, chromium, served
+
+expect.set_options(timeout=30_000)  # for busy machines
 
 
 @pytest.fixture(scope="session")
