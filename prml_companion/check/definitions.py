@@ -61,6 +61,11 @@ def _is_new(tokens: Tokens, scope: Scope) -> bool:
         return not call or call[0].letter.text in error.name.split("(")[0]
     except UnboundIndexError:
         whole = name._replace(sub=None) if name else None
+        is_entry = (
+            name and set(spelled(name.sub or ())) <= set("ijklmn,") and len(name.sub or ()) > 1
+        )
+        if is_entry and whole and any(map(scope.domain_of, (whole.key, other_weight(whole.key)))):
+            return False
         drawn = [scope.families.get(stem) for stem, _ in name.stems()] if name else []
         unrelated = not any(family and isinstance(family.meaning, Draw) for family in drawn)
         labelled = name is not None and not single_letter(name.sub or ())

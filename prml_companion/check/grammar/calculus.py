@@ -5,7 +5,7 @@ from ..nodes import Node, node
 from ..scope import Draw, other_weight
 from ..tokens import Token, Tokens, find, spelled, split, trim
 from .brackets import fraction
-from .names import read_scripts, single_letter
+from .names import as_name, group, read_scripts, single_letter
 from .parser import Parser, prefix, rest_of_term
 
 
@@ -70,6 +70,9 @@ def _fraction_or_derivative(parser: Parser, token: Token) -> Node:
         parts = [parts[0][:-4]] * order
     if len(parts) != order:
         raise CheckError("the orders above and below a derivative differ")
+    name = as_name(upper[end:])
+    if name and name.key in parser.scope.functions and parser.peek() == "(":
+        raise CheckError("(df/dx)(a) has two readings; write |_{x=a}, or put the factor first")
     binders = [parser.binder(part) for part in parts]
     keys = tuple(key for _, own in binders for key in own)
     body = parser.parse(upper[end:], keys) if trim(upper[end:]) else _operand(parser, keys)
@@ -95,11 +98,15 @@ def _implied_variable(parser: Parser) -> Tokens:
     """For a bare nabla: the variable of the next nabla, or of the next function."""
     rest = parser.tokens[parser.at :]
     for at, token in enumerate(rest):
-        name, _ = read_scripts(rest, at + 1, token)
+        name, end = read_scripts(rest, at + 1, token)
         if token.text == r"\nabla" and name.sub and (at == 0 or single_letter(name.sub)):
             return name.sub
         key = name._replace(sup=None, primes=0).key
         functions = parser.scope.functions.get(key) or parser.scope.functions.get(other_weight(key))
         if functions and len(functions[-1].parameters) == 1:
-            return functions[-1].parameters[0]
+            called = spelled(rest[end : end + 1]) == "("
+            argument = group(rest, end)[0] if called else functions[-1].parameters[0]
+            if as_name(argument):
+                return argument
+            break
     raise CheckError("name the variable of the gradient, as in \\nabla_x")
