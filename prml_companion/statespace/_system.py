@@ -1,5 +1,6 @@
 """A model's parameters, checked and laid out for the compiled recursions."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -98,8 +99,7 @@ def parameter(name: str, value: ArrayLike | None, states: int, sensors: int) -> 
     rows = states if name in TRANSITION_NAMES else sensors
     if name.endswith("offset"):
         if value is None:
-            stack = np.zeros((1, 1, rows))
-            return Parameter(stack[0, 0], stack)
+            return _zero_offset(rows)
         array = _shaped(name, value, (rows,))
         validate.require_finite(name, array)
         return Parameter(array, array.reshape(-1, 1, rows), array.ndim == 2)
@@ -108,6 +108,18 @@ def parameter(name: str, value: ArrayLike | None, states: int, sensors: int) -> 
     array = _shaped(name, value, (rows, states))
     validate.require_finite(name, array)
     return Parameter(array, array.reshape(-1, rows, states), array.ndim == 3)
+
+
+# A search for parameters builds many models, and they can share their defaults.
+@lru_cache(maxsize=16)
+def _zero_offset(rows: int) -> Parameter:
+    stack = np.zeros((1, 1, rows))
+    return Parameter(stack[0, 0], stack)
+
+
+@lru_cache(maxsize=16)
+def _wholly_diffuse(states: int) -> tuple[FloatArray, FloatArray, Belief]:
+    return initial_belief(np.zeros(states), None, states)
 
 
 def _shaped(name: str, value: object, shape: tuple[int, ...]) -> FloatArray:
@@ -184,6 +196,8 @@ def initial_belief(
     mean: ArrayLike | None, cov: ArrayLike | None, states: int
 ) -> tuple[FloatArray, FloatArray, Belief]:
     """The checked initial mean and covariance, and the belief that they describe."""
+    if mean is None and cov is None:
+        return _wholly_diffuse(states)
     mean = np.zeros(states) if mean is None else validate.vector("initial_mean", mean, states)
     cov = np.diag([np.inf] * states) if cov is None else validate.float_array("initial_cov", cov)
     if cov.shape != (states, states) and not (states == cov.size == 1 and cov.ndim < 2):
