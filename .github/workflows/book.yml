@@ -19,9 +19,8 @@ jobs:
         include:
           - python: "3.11"
             command: .ci/run
-          # Types are checked on 3.11 alone, since NumPy's stubs differ between releases.
           - python: "3.13"
-            command: make html test
+            command: make lint html test
     steps:
       - uses: actions/checkout@v5
         with:

@@ -92,7 +92,8 @@ class Report(Sequence[Verdict]):
         cell = '<td style="text-align:left">'
         rows = "".join(
             f"<tr>{cell}{escape(verdict.file)}:{verdict.line}</td>"
-            f'{cell}<b style="color:{_COLOURS.get(verdict.status, "inherit")}">'
+            f'{cell}<b style="padding-left:0.4em;'
+            f'border-left:0.3em solid {_COLOURS.get(verdict.status, "grey")}">'
             f"{verdict.status}</b></td>{cell}<code>{escape(verdict.message)}</code></td></tr>"
             for verdict in self.all
         )

@@ -19,7 +19,7 @@ def squared_distance(points: FloatArray, centre: FloatArray, whitener: FloatArra
     """``|whitener @ (x - centre)|^2`` at points ``(..., D)``; a float for a single point."""
     if points.ndim == 1:
         # BLAS raises no floating-point warnings, and silencing NumPy's would double the time.
-        white = blas.dgemv(1.0, whitener, blas.daxpy(centre, points.copy(), len(centre), -1.0))
+        white = blas.dgemv(1.0, whitener, blas.daxpy(centre, points.copy(), a=-1.0))
         distance: float = blas.ddot(white, white)
         if not math.isnan(distance):
             return distance

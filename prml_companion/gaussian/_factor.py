@@ -172,7 +172,7 @@ def factorize_definite(name: str, matrix: FloatArray) -> Factor:
 
 def try_factorize(cov: FloatArray) -> Factor | None:
     """Factor a symmetric matrix, or return ``None`` if it has a negative eigenvalue."""
-    lower, failed = lapack.dpotrf(cov, 1)
+    lower, failed = lapack.dpotrf(cov, lower=1)
     if failed:
         return _pivoted_cholesky(cov)
     for pivot, variance in zip(lower.diagonal().tolist(), cov.diagonal().tolist(), strict=True):
@@ -191,8 +191,8 @@ def _pivoted_cholesky(cov: FloatArray) -> Factor | None:
         correlation = cov / spread / spread.T
     if not np.abs(correlation).max() <= 1 + ROUNDING_SLACK:
         return None
-    packed, order, rank, _ = lapack.dpstrf(correlation, tol=4 * len(cov) * _EPSILON, lower=1)
-    order = order.astype(np.intp) - 1
+    packed, pivots, rank, _ = lapack.dpstrf(correlation, tol=4 * len(cov) * _EPSILON, lower=1)
+    order = pivots.astype(np.intp) - 1
     lower = np.empty((len(cov), rank))
     lower[order] = np.tril(packed[:, :rank])
     if np.abs(correlation - lower @ lower.T).max() > ROUNDING_SLACK:
@@ -202,7 +202,7 @@ def _pivoted_cholesky(cov: FloatArray) -> Factor | None:
 
 
 def _invert_lower(lower: FloatArray) -> FloatArray:
-    inverse: FloatArray = lapack.dtrtri(lower, 1)[0]
+    inverse: FloatArray = lapack.dtrtri(lower, lower=1)[0]
     return inverse
 
 

@@ -26,7 +26,7 @@ class NeighborSearch:
     """The ``k`` rows of ``data`` nearest to each point, in Euclidean distance."""
 
     def __init__(self, data: FloatArray, k: int) -> None:
-        self._k, self._unit = k, float(power_of_two(max(data.max(), -data.min())))
+        self._k, self._unit = k, float(power_of_two(np.maximum(data.max(), -data.min())))
         self._data = data / self._unit
         size, dim = data.shape
         scans = dim in _SCANNED_DIMENSIONS and size < _SCANNED_PER_ORTHANT * 2**dim

@@ -1,8 +1,10 @@
-"""The downloaded notebooks are plain Markdown, with math that Jupyter's MathJax accepts."""
+"""The downloaded notebooks run, and are plain Markdown with math that Jupyter's MathJax accepts."""
 
 import re
 
+import nbclient
 import nbformat
+import pytest
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -21,6 +23,16 @@ def tokens():
         for cell in nbformat.read(path, 4).cells:
             for block in PARSER.parse(cell.source) if cell.cell_type == "markdown" else []:
                 yield from block.children or [block]
+
+
+@pytest.mark.parametrize(
+    "path", sorted((SITE / "_sources").rglob("*.ipynb")), ids=lambda path: path.stem
+)
+def test_the_notebook_runs(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    nbclient.execute(notebook, cwd=str(tmp_path), kernel_name="python3")
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in code)
 
 
 def test_no_myst_markup_is_left():

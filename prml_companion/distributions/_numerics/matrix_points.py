@@ -70,7 +70,7 @@ def _block_log_dets(matrices: FloatArray) -> FloatArray:
 
 
 def _symmetric_log_det(matrix: FloatArray) -> float:
-    lower, failed = lapack.dpotrf(matrix, 1, 0)
+    lower, failed = lapack.dpotrf(matrix, lower=1, clean=0)
     if failed:
         return -math.inf
     total = 2 * sum(map(math.log, lower.diagonal().tolist()))
