@@ -163,11 +163,11 @@ class Trials:
 
     def _try(self, claim: Claim, world: World) -> str | None:
         """A counter-example, or None. Where doubles cannot tell, high precision is tried."""
+        counter_example, doubt = None, None
         try:
             counter_example = self._compare(claim, world)
-            if counter_example or not world.absorbed:
+            if not (self._may_underflow(claim, world) if counter_example else world.absorbed):
                 return counter_example
-            doubt = None
         except InaccurateError as error:
             doubt = error
         precise = self._twin(world, precise=True)
@@ -176,11 +176,16 @@ class Trials:
         except NeedsFloats:
             if doubt:
                 raise doubt from None
-            return None
+            return counter_example
         world.piecewise |= precise.piecewise
         if precise.absorbed and not counter_example:
             raise InaccurateError("the terms of a sum differ by more than 100 orders of magnitude")
         return counter_example
+
+    def _may_underflow(self, claim: Claim, world: World) -> bool:
+        """The error bounds do not see a product that has underflowed to zero."""
+        sides = (side for side in (claim.left, claim.right) if side.op != "number")
+        return world.style.wide or any(not self._value(side, world).data.any() for side in sides)
 
     def _value(self, side: Node, world: World) -> Value:
         key = world, id(side)

@@ -129,8 +129,8 @@ def speed_table(title, workloads, our_call, peer_calls, note):
         length = f"{steps:,}" if series == 1 else f"{series:,} x {steps}"
         cells = [milliseconds(times[name]) if name in times else "n/a" for name in peer_calls]
         ratio = f"{min(times.values()) / ours:.1f}x"
-        rows.append([str(n), str(m), length, kind, milliseconds(ours), *cells, ratio, f"{target}x"])
-    columns = ["States", "Sensors", "Steps", "Kind", "Ours", *peer_calls, "Lead", "Target"]
+        rows.append([str(n), str(m), length, kind, ratio, f"{target}x", milliseconds(ours), *cells])
+    columns = ["States", "Sensors", "Steps", "Kind", "Lead", "Target", "Ours", *peer_calls]
     return Table(title, columns, rows, note)
 
 

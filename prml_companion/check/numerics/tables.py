@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from .. import limits
-from ..errors import BadDrawError, CheckError, OutOfRangeError
+from ..errors import BadDrawError, CheckError, OutOfRangeError, RejectedError
 from ..nodes import Node, node, number
 from ..scope import display_name
 from .algebra import index_range
@@ -94,6 +94,8 @@ def _marginal(context: Context, wanted: list[Key]) -> Value:
         if key in wanted:
             value = read(context, key).data[..., :1, :1].astype(float)
             marks = [state.data[0, 0] for state in states_of(context, key)[: len(table)]]
+            if len(set(marks)) < len(marks):
+                raise RejectedError("two states of a variable cannot be told apart")
             distance = abs(value[..., None] - marks)
             if distance.min(axis=-1).max() > 0:
                 raise CheckError(f"an arbitrary density is not smooth in {display_name(key)}")

@@ -113,10 +113,10 @@ class Context:
 
     def batch(self, count: int, dimensions: int = 0) -> "Context":
         """A context with one more batch axis, of ``count`` points."""
-        if self.nodes * count > limits.NODES or self.depth > 20:
-            raise BadDrawError(f"this needs more than the limit of {limits.NODES} points")
         if self.dimensions + dimensions > limits.DIMENSIONS:
             raise BadDrawError(f"at most {limits.DIMENSIONS} dimensions are integrated at once")
+        if self.nodes * count > limits.NODES or self.depth > 20:
+            raise BadDrawError(f"this needs more than the limit of {limits.NODES} points")
         return Context(
             self.world,
             self.bindings,
