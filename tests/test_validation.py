@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from prml_companion import Gaussian
-from prml_companion import _validation as validate
+from prml_companion._core import validation as validate
 
 
 @pytest.mark.parametrize(

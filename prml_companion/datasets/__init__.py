@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .._frozen import Frozen
+from .._core.frozen import Frozen
 
 __all__ = ["Dataset", "newcomb", "nile", "old_faithful", "wind"]
 

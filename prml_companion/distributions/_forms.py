@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._distribution import Values
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.distribution import Values
+from .._core.validation import FloatArray
 
 
 def constant_log_h(x: ArrayLike, value: float = 0.0, point_axes: int = 0) -> Values:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.validation import FloatArray
 
 MAX_SHAPE = 1e300  # Not far above this, ln Gamma overflows.
 

@@ -7,11 +7,11 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._blocks import map_points
-from .._cumulative import Cumulative
-from .._distribution import Values
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import map_points
+from .._core.cumulative import Cumulative
+from .._core.distribution import Values
+from .._core.validation import FloatArray
 from ._numerics.counts import nearest_counts
 from ._numerics.quantiles import least_integers
 

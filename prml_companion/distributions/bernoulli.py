@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._distribution import ExponentialForm
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.distribution import ExponentialForm
+from .._core.validation import FloatArray
 from ._univariate import Successes
 from .binomial import Binomial
 

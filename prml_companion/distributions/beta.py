@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import block_mean
-from .._distribution import ExponentialForm
-from .._special import MODERATE_SHAPE, deviances, log_beta, log_gamma_peak
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import block_mean
+from .._core.distribution import ExponentialForm
+from .._core.special import MODERATE_SHAPE, deviances, log_beta, log_gamma_peak
+from .._core.validation import FloatArray
 from ._fitting.log_gaps import TIGHT, mean_log, tight_log_gap
 from ._fitting.shape_equations import dirichlet_shapes
 from ._forms import constant_log_h, statistics

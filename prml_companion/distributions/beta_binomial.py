@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .._validation import FloatArray
+from .._core.validation import FloatArray
 from ._numerics.counts import trial_count
 from ._shapes import shape_parameter
 from ._univariate import Successes

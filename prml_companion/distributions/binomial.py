@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import blocks
-from .._distribution import ExponentialForm, Values
-from .._special import LOG_2PI
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import blocks
+from .._core.distribution import ExponentialForm, Values
+from .._core.special import LOG_2PI
+from .._core.validation import FloatArray
 from ._forms import statistics
 from ._numerics.counts import (
     count_deviance,

@@ -9,17 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import FEW, blocks, map_points
-from .._distribution import Distribution, ExponentialForm, Values
-from .._special import (
-    deviance,
-    deviances,
-    gamma_entropy,
-    log_gamma_peak,
-    log_gamma_peaks,
-)
-from .._validation import ROUNDING_SLACK, FloatArray
+from .._core import validation as validate
+from .._core.blocks import FEW, blocks, map_points
+from .._core.distribution import Distribution, ExponentialForm, Values
+from .._core.special import deviance, deviances, gamma_entropy, log_gamma_peak, log_gamma_peaks
+from .._core.validation import ROUNDING_SLACK, FloatArray
 from ._fitting.log_gaps import TIGHT, tight_log_gap
 from ._fitting.shape_equations import dirichlet_shapes
 from ._forms import constant_log_h

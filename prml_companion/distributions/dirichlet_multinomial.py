@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._distribution import Distribution, Values
-from .._special import deviances, log_gamma_peak, log_gamma_peaks
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.distribution import Distribution, Values
+from .._core.special import deviances, log_gamma_peak, log_gamma_peaks
+from .._core.validation import FloatArray
 from ._numerics.counts import log_multinomial, log_probability_of_counts, trial_count
 from ._numerics.rounding import product_error, quotient
 from ._shapes import concentrations

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._distribution import ExponentialForm
-from .._special import (
+from .._core import validation as validate
+from .._core.distribution import ExponentialForm
+from .._core.special import (
     LOG_2PI,
     MODERATE_SHAPE,
     deviances,
@@ -20,7 +20,7 @@ from .._special import (
     log_gamma_peak,
     log_gamma_ratio,
 )
-from .._validation import FloatArray
+from .._core.validation import FloatArray
 from ._fitting.log_gaps import TIGHT, mean_log, tight_log_gap
 from ._fitting.shape_equations import gamma_shape
 from ._fitting.summary import Observations, summarize

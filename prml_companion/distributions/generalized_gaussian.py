@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import blocks
-from .._distribution import ExponentialForm, quiet_exp
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import blocks
+from .._core.distribution import ExponentialForm, quiet_exp
+from .._core.validation import FloatArray
 from ._forms import constant_log_h, statistics
 from ._univariate import Univariate
 

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import block_slices, centred_columns
-from .._cumulative import OverVectors
-from .._distribution import Values
-from .._frozen import read_only
-from .._validation import FloatArray, Seed
+from .._core import validation as validate
+from .._core.blocks import block_slices, centred_columns
+from .._core.cumulative import OverVectors
+from .._core.distribution import Values
+from .._core.frozen import read_only
+from .._core.validation import FloatArray, Seed
 from ..gaussian._factor import factorize
 from ..gaussian.gaussian import Gaussian, partition
 from ._fitting.mixture_em import Parameters, fit_mixture

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import FEW
-from .._distribution import Distribution, ExponentialForm, Values
-from .._frozen import read_only
-from .._special import LOG_2PI
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import FEW
+from .._core.distribution import Distribution, ExponentialForm, Values
+from .._core.frozen import read_only
+from .._core.special import LOG_2PI
+from .._core.validation import FloatArray
 from ._numerics.counts import (
     count_deviance,
     count_rows,

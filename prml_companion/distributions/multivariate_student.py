@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._cumulative import OverVectors
-from .._distribution import Values
-from .._frozen import read_only
-from .._special import student_entropy_gap, student_log_peak
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.cumulative import OverVectors
+from .._core.distribution import Values
+from .._core.frozen import read_only
+from .._core.special import student_entropy_gap, student_log_peak
+from .._core.validation import FloatArray
 from ..gaussian._definite import Definite
 from ..gaussian._distance import log_squared_distances, squared_distance, squared_distances
 from ..gaussian._factor import Root, factorize_definite

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._distribution import ExponentialForm, Values
-from .._special import LOG_2PI, log1p_ratio
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.distribution import ExponentialForm, Values
+from .._core.special import LOG_2PI, log1p_ratio
+from .._core.validation import FloatArray
 from ._fitting.summary import Observations, summarize
 from ._forms import constant_log_h, statistics
 from ._numerics.gamma_kl import exact_deviance

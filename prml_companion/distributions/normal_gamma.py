@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import map_points
-from .._distribution import Distribution, ExponentialForm, Values
-from .._special import LOG_2PI, log1p_ratio
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import map_points
+from .._core.distribution import Distribution, ExponentialForm, Values
+from .._core.special import LOG_2PI, log1p_ratio
+from .._core.validation import FloatArray
 from ._fitting.summary import Observations, Summary, summarize
 from ._forms import constant_log_h
 from .gamma import Gamma

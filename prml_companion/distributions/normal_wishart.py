@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._distribution import Distribution, ExponentialForm, Values
-from .._special import LOG_2PI, log1p_ratio
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.distribution import Distribution, ExponentialForm, Values
+from .._core.special import LOG_2PI, log1p_ratio
+from .._core.validation import FloatArray
 from ..gaussian._factor import Root, factorize_definite
 from ..sequential.moments import Moments, RunningMoments, summarize
 from ._fitting.wishart_equations import fit_wishart

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._special import log_beta, student_entropy_gap, student_log_peak
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.special import log_beta, student_entropy_gap, student_log_peak
+from .._core.validation import FloatArray
 from ._univariate import Univariate
 
 # Beyond this many times sqrt(dof), a tail is a pure power to rounding.

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _validation as validate
-from .._blocks import blocks
-from .._distribution import ExponentialForm
-from .._special import LOG_2PI
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import blocks
+from .._core.distribution import ExponentialForm
+from .._core.special import LOG_2PI
+from .._core.validation import FloatArray
 from ._fitting.log_gaps import TIGHT
 from ._forms import constant_log_h, statistics
 from ._numerics.bessel import bessel_ratio, bessel_ratio_complement, inverse_bessel_ratio

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 from scipy.linalg import blas
 
-from .. import _validation as validate
-from .._blocks import block_slices
-from .._distribution import Distribution, ExponentialForm, Values
-from .._frozen import read_only
-from .._special import gamma_entropy, log_gamma_peak, log_gamma_ratio
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import block_slices
+from .._core.distribution import Distribution, ExponentialForm, Values
+from .._core.frozen import read_only
+from .._core.special import gamma_entropy, log_gamma_peak, log_gamma_ratio
+from .._core.validation import FloatArray
 from ..gaussian._definite import Definite
 from ..gaussian._factor import Root, factorize, factorize_definite
 from ..gaussian._log_det_divergence import refine_divergences

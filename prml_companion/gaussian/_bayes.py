@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._validation import FloatArray
+from .._core.validation import FloatArray
 from ._factor import Root
 
 # Past this ratio of spreads, a strong signal would round away a weak one that shares its columns.

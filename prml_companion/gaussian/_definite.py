@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from .._validation import FloatArray
+from .._core.validation import FloatArray
 from ._factor import Factor, Root
 
 

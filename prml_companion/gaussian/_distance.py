@@ -7,9 +7,9 @@ from operator import iadd
 import numpy as np
 from scipy.linalg import blas
 
-from .._blocks import block_slices, centred_columns
-from .._distribution import Values
-from .._validation import FloatArray
+from .._core.blocks import block_slices, centred_columns
+from .._core.distribution import Values
+from .._core.validation import FloatArray
 
 _BAND_ROWS = 24
 _MAX_BANDS = 8

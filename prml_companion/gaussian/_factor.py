@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from .._validation import ROUNDING_SLACK, FloatArray, IndexArray
+from .._core.validation import ROUNDING_SLACK, FloatArray, IndexArray
 
 _EPSILON = 2.0**-52
 # A number this small, relative to the terms that cancelled to give it, is rounding error.

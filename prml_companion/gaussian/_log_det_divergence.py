@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._special import deviances
-from .._validation import FloatArray
+from .._core.special import deviances
+from .._core.validation import FloatArray
 from ._definite import Definite
 
 # Below this the plain formula has begun to lose digits to cancellation.

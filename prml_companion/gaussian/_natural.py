@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._distribution import ExponentialForm, Values
-from .._special import LOG_2PI
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.distribution import ExponentialForm, Values
+from .._core.special import LOG_2PI
+from .._core.validation import FloatArray
 from ._factor import Factor, factorize_definite
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from .. import _validation as validate
-from .._cumulative import OverVectors
-from .._distribution import ExponentialForm, Values
-from .._frozen import read_only
-from .._special import LOG_2PI
-from .._validation import FloatArray, IndexArray
+from .._core import validation as validate
+from .._core.cumulative import OverVectors
+from .._core.distribution import ExponentialForm, Values
+from .._core.frozen import read_only
+from .._core.special import LOG_2PI
+from .._core.validation import FloatArray, IndexArray
 from ..sequential.moments import RunningMoments, summarize
 from ._bayes import Reversal
 from ._definite import Definite

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._frozen import Frozen, read_only
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.frozen import Frozen, read_only
+from .._core.validation import FloatArray
 from ._bayes import Reversal, joint_root
 from ._factor import Factor, factorize
 from .gaussian import Gaussian, require_gaussian, require_possible

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from .._blocks import slices
-from .._validation import FloatArray, IndexArray
+from .._core.blocks import slices
+from .._core.validation import FloatArray, IndexArray
 from ._points import power_of_two
 
 # From this many times the data's size, all data points are equally far to the last digit.

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _validation as validate
-from .._distribution import Distribution, Values
-from .._frozen import read_only
-from .._validation import FloatArray, IndexArray
+from .._core import validation as validate
+from .._core.distribution import Distribution, Values
+from .._core.frozen import read_only
+from .._core.validation import FloatArray, IndexArray
 from . import _points
 
 MAX_BINS = 10**7

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from .. import _validation as validate
-from .._blocks import slices
-from .._distribution import Distribution, Values
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import slices
+from .._core.distribution import Distribution, Values
+from .._core.validation import FloatArray
 from . import _points
 
 _KERNEL_SD = {"gaussian": 1.0, "box": math.sqrt(1 / 12)}

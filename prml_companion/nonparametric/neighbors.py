@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _validation as validate
-from .._blocks import block_slices
-from .._distribution import Values, quiet_exp
-from .._frozen import Frozen
-from .._validation import FloatArray, IndexArray
+from .._core import validation as validate
+from .._core.blocks import block_slices
+from .._core.distribution import Values, quiet_exp
+from .._core.frozen import Frozen
+from .._core.validation import FloatArray, IndexArray
 from . import _points
 from ._search import NeighborSearch
 

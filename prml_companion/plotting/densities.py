@@ -9,8 +9,8 @@ from matplotlib.colors import to_rgba
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.validation import FloatArray
 from ..distributions.beta import Beta
 from ..distributions.dirichlet import Dirichlet
 from ..distributions.gamma import Gamma

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
+from .._core import validation as validate
 from ..distributions.mixture import GaussianMixture
 from ..gaussian.gaussian import Gaussian
 from ._axes import FILL_ALPHA, axes_or_current, refresh_legend

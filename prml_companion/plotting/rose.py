@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.projections.polar import PolarAxes
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._distribution import Distribution
+from .._core import validation as validate
+from .._core.distribution import Distribution
 from ._axes import FILL_ALPHA, legend_entry, refresh_legend
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.validation import FloatArray
 from ..statespace.forecast import Forecast
 from ..statespace.results import FilterResult
 from ..statespace.sequence import GaussianSequence

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._blocks import block_slices, centred_columns
-from .._frozen import Frozen
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.blocks import block_slices, centred_columns
+from .._core.frozen import Frozen
+from .._core.validation import FloatArray
 
 _FEW_POINTS = 4096
 _STRIDE = 61

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.validation import FloatArray
 
 
 def robbins_monro(

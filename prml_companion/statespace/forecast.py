@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._frozen import Frozen
-from .._validation import FloatArray
-from ._estimates import PREDICTED
-from ._passes import estimate
-from ._system import NAMES, Belief, Parameter, System
+from .._core import validation as validate
+from .._core.frozen import Frozen
+from .._core.validation import FloatArray
+from .engine.estimates import PREDICTED
+from .engine.passes import estimate
 from .sequence import GaussianSequence
+from .system import NAMES, Belief, Parameter, System
 
 
 class Forecast(Frozen):

@@ -3,15 +3,18 @@
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from .. import _validation as validate
-from .._frozen import Frozen
-from .._validation import FloatArray, Seed, Size
-from ._estimates import EVERYTHING, FILTERING, SMOOTHING, Kinds
-from ._passes import estimate, final_belief, log_likelihoods
-from ._simulation import simulate
-from ._system import (
+from .._core import validation as validate
+from .._core.frozen import Frozen
+from .._core.validation import FloatArray, Seed, Size
+from .engine.estimates import EVERYTHING, FILTERING, SMOOTHING, Kinds
+from .engine.passes import estimate, final_belief, log_likelihoods
+from .observations import read_observations
+from .results import FilterResult, SmootherResult
+from .simulation import simulate
+from .stream import FilterStream
+from .system import (
     NAMES,
     TRANSITION_NAMES,
     Belief,
@@ -21,8 +24,6 @@ from ._system import (
     refuse_rounded_half_turn,
     sizes_of,
 )
-from .results import FilterResult, SmootherResult
-from .stream import FilterStream
 
 ResultT = TypeVar("ResultT", bound=FilterResult)
 
@@ -196,7 +197,7 @@ class StateSpaceModel(Frozen):
             >>> print(f"{StateSpaceModel(1, 1, 1, 1, 0, 0).log_likelihood([0]):.4f}")
             -0.9189
         """
-        data = self._checked(y)
+        data = read_observations(y, self._system).values
         if data.ndim == 3:
             return log_likelihoods(self._system, self._prior, data)
         return final_belief(self._system, self._prior, data[None]).log_likelihood
@@ -233,31 +234,15 @@ class StateSpaceModel(Frozen):
         """
         return FilterStream(self)
 
-    def _checked(self, y: ArrayLike) -> FloatArray:
-        """The data as ``(T, m)`` or ``(B, T, m)``, perhaps sharing the caller's memory."""
-        data = validate.float_array("y", y)
-        _, m = self._system.sizes
-        shape = data.shape
-        if data.ndim == 1 and m == 1:
-            data = data[:, None]
-        if data.ndim not in (2, 3) or data.shape[-1] != m:
-            raise ValueError(
-                f"y must have shape {'(T,), ' if m == 1 else ''}(T, {m}), or (B, T, {m}) for a "
-                f"batch, since observation has {m} row{'' if m == 1 else 's'}; got {shape}"
-            )
-        if not data.size:
-            raise ValueError(f"y must not be empty, got shape {shape}")
-        steps = data.shape[-2]
-        self._system.require_lengths(steps - 1, steps, f"y has T = {steps} steps")
-        return data if data.flags.aligned else data.copy()
+    def _identifying(self, y: FloatArray) -> NDArray[np.bool_]:
+        """Which entries of checked data are the first to identify the diffuse start."""
+        return np.isnan(self.filter(y).standardized_innovations) & ~np.isnan(y)
 
     def _smooth_fully(self, y: ArrayLike) -> SmootherResult:
         """``smooth``, for a caller that will read the lag-one covariances."""
         return self._estimate(y, SmootherResult, EVERYTHING)
 
     def _estimate(self, y: ArrayLike, result: type[ResultT], kinds: Kinds) -> ResultT:
-        data = self._checked(y).copy()
-        estimates = estimate(self._system, self._prior, data, kinds)
-        return result(
-            self, data, getattr(y, "index", None) if hasattr(y, "iloc") else None, estimates
-        )
+        values, labels = read_observations(y, self._system)
+        data = values.copy()
+        return result(self, data, labels, estimate(self._system, self._prior, data, kinds))

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._frozen import Frozen, read_only
-from .._validation import FloatArray, Seed, Size
-from ._estimates import (
+from .._core import validation as validate
+from .._core.frozen import Frozen, read_only
+from .._core.validation import FloatArray, Seed, Size
+from .engine.estimates import (
     EVERYTHING,
     FILTERED,
     LAG_ONE,
@@ -19,7 +19,7 @@ from ._estimates import (
     by_series,
     totals,
 )
-from ._passes import draw_deviations, estimate
+from .engine.passes import draw_deviations, estimate
 from .forecast import Forecast, forecast_from
 from .sequence import GaussianSequence
 

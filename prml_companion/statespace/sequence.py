@@ -6,9 +6,9 @@ from typing import Any, overload
 
 import numpy as np
 
-from .. import _validation as validate
-from .._frozen import Frozen, read_only
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.frozen import Frozen, read_only
+from .._core.validation import FloatArray
 from ..gaussian.gaussian import Gaussian
 
 

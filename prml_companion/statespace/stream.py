@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _validation as validate
-from .._frozen import read_only
-from .._validation import FloatArray
+from .._core import validation as validate
+from .._core.frozen import read_only
+from .._core.validation import FloatArray
 from ..gaussian.gaussian import Gaussian
-from ._estimates import FILTERED
-from ._passes import estimate
-from ._system import NAMES, TRANSITION_NAMES, System
+from .engine.estimates import FILTERED
+from .engine.passes import estimate
 from .forecast import Forecast, forecast_from
+from .system import NAMES, TRANSITION_NAMES, System
 
 if TYPE_CHECKING:
     from .model import StateSpaceModel

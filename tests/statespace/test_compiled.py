@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from prml_companion.statespace._compiled import backward, forward, jit, scalar
+from prml_companion.statespace.engine.compiled import backward, forward, jit, scalar
 from tests.statespace.reference import random_cov, random_model, with_gaps
 
 GUARD, MARGIN = 12345.0, 512

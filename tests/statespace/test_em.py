@@ -210,7 +210,7 @@ def test_a_fit_pickles():
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_on_a_terminal_only(terminal, monkeypatch, capsys):
-    monkeypatch.setattr("prml_companion._progress._DELAY_SECONDS", 0)
+    monkeypatch.setattr("prml_companion._core.progress._DELAY_SECONDS", 0)
     monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     pc.fit_em(pc.local_level(1, 1), NILE)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from prml_companion import Gaussian, StateSpaceModel
-from prml_companion.statespace._system import NAMES, TRANSITION_NAMES
+from prml_companion.statespace.system import NAMES, TRANSITION_NAMES
 from tests.statespace import reference
 from tests.statespace.reference import random_cov, random_model, with_gaps
 

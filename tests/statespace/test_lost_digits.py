@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose
 from scipy.linalg import block_diag
 
 from prml_companion import StateSpaceModel
-from prml_companion.statespace import _precise, _rescue
-from prml_companion.statespace._estimates import EVERYTHING, Estimates
+from prml_companion.statespace.engine import precise as _precise
+from prml_companion.statespace.engine import rescue as _rescue
+from prml_companion.statespace.engine.estimates import EVERYTHING, Estimates
 from prml_companion.statespace.results import SmootherResult
 from tests.statespace import reference
 

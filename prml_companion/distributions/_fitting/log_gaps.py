@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..._blocks import BLOCK, block_mean
-from ..._special import deviance, deviances
-from ..._validation import FloatArray
+from ..._core.blocks import BLOCK, block_mean
+from ..._core.special import deviance, deviances
+from ..._core.validation import FloatArray
 
 # A gap below this share of its terms has lost too many digits by subtraction.
 TIGHT = 3e-4

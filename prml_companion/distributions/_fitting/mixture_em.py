@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._blocks import block_slices, centred_columns
-from ..._distribution import Convergence
-from ..._validation import FloatArray
+from ..._core.blocks import block_slices, centred_columns
+from ..._core.distribution import Convergence
+from ..._core.validation import FloatArray
 from ...gaussian._factor import Factor, try_factorize
 from .._numerics.components import Components, exponentiate
 from .stopping import StoppingRule

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy.cluster import vq
 
-from ..._validation import FloatArray
+from ..._core.validation import FloatArray
 from ...sequential.moments import summarize
 from .mixture_em import Parameters
 

@@ -6,7 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from ..._special import NEWTON_STEPS, NEWTON_TOLERANCE, deviance, log_minus_digamma, trigamma_excess
+from ..._core.special import (
+    NEWTON_STEPS,
+    NEWTON_TOLERANCE,
+    deviance,
+    log_minus_digamma,
+    trigamma_excess,
+)
 from .._shapes import MAX_SHAPE
 
 

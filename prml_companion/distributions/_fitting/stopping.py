@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 
-from ... import _validation as validate
+from ..._core import validation as validate
 
 
 class StoppingRule:

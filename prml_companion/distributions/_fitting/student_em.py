@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._blocks import block_mean, block_slices, blocks, centred_columns
-from ..._distribution import Convergence
-from ..._special import digamma_difference, student_log_peak, trigamma_excess
-from ..._validation import FloatArray
+from ..._core.blocks import block_mean, block_slices, blocks, centred_columns
+from ..._core.distribution import Convergence
+from ..._core.special import digamma_difference, student_log_peak, trigamma_excess
+from ..._core.validation import FloatArray
 from ...gaussian._definite import Definite
 from ...gaussian._factor import Factor, try_factorize
 from .stopping import StoppingRule

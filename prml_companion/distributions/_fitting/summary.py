@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import _validation as validate
-from ..._blocks import blocks
-from ..._validation import FloatArray
+from ..._core import validation as validate
+from ..._core.blocks import blocks
+from ..._core.validation import FloatArray
 from ...sequential import moments
 
 Observations: TypeAlias = ArrayLike | moments.RunningMoments

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..._blocks import block_slices
-from ..._special import log_minus_digamma
-from ..._validation import FloatArray
+from ..._core.blocks import block_slices
+from ..._core.special import log_minus_digamma
+from ..._core.validation import FloatArray
 from ...gaussian._definite import Definite
 from ...gaussian._factor import factorize_definite
 from ...gaussian._log_det_divergence import refine_divergences

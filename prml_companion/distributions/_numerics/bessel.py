@@ -2,7 +2,7 @@
 
 from scipy import special
 
-from ..._special import NEWTON_STEPS, NEWTON_TOLERANCE, polynomial
+from ..._core.special import NEWTON_STEPS, NEWTON_TOLERANCE, polynomial
 
 _SERIES_FROM = 30.0
 

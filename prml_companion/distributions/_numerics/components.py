@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._special import LOG_2PI
-from ..._validation import FloatArray
+from ..._core.special import LOG_2PI
+from ..._core.validation import FloatArray
 from ...gaussian._distance import banded_squares, split_bands
 from ...gaussian._factor import Factor
 

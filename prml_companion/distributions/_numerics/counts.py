@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import _validation as validate
-from ..._blocks import blocks, map_points
-from ..._distribution import Values
-from ..._special import deviance, deviances, log_gamma_peak
-from ..._validation import FloatArray
+from ..._core import validation as validate
+from ..._core.blocks import blocks, map_points
+from ..._core.distribution import Values
+from ..._core.special import deviance, deviances, log_gamma_peak
+from ..._core.validation import FloatArray
 
 MAX_TRIALS = 2**53 - 1  # Beyond this, floats cannot tell neighbouring counts apart.
 

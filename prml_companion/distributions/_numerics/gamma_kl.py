@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._special import deviance, log_gamma_peak, log_minus_digamma, trigamma_excess
+from ..._core.special import deviance, log_gamma_peak, log_minus_digamma, trigamma_excess
 
 _NODES, _WEIGHTS = (part.tolist() for part in np.polynomial.legendre.leggauss(8))
 

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from scipy import special
 
-from ..._distribution import Values
-from ..._special import polynomial
-from ..._validation import FloatArray
+from ..._core.distribution import Values
+from ..._core.special import polynomial
+from ..._core.validation import FloatArray
 
 # From these shapes on, the terms that are kept give twelve digits.
 LARGE_GAMMA_SHAPE = 1e5

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from ... import _validation as validate
-from ..._blocks import block_slices
-from ..._validation import FloatArray
+from ..._core import validation as validate
+from ..._core.blocks import block_slices
+from ..._core.validation import FloatArray
 
 
 def matrix_points(name: str, value: ArrayLike, dim: int) -> FloatArray:

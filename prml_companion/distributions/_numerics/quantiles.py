@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._validation import FloatArray
+from ..._core.validation import FloatArray
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]

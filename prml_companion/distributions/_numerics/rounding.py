@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._validation import FloatArray
+from ..._core.validation import FloatArray
 
 
 def _halves(x: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..._blocks import blocks
-from ..._validation import FloatArray
+from ..._core.blocks import blocks
+from ..._core.validation import FloatArray
 
 # Below this NumPy breaks a stick, which rounds small entries to 0.
 _SPARSE = 0.1

@@ -1,0 +1,1 @@
+"""What every other folder uses: validation, immutability, special functions and base classes."""

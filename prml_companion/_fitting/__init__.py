@@ -1,0 +1,1 @@
+"""The searches that every model's fit shares."""

@@ -1,0 +1,153 @@
+"""The smoother and the path sampler, which read the filter's tape from its end.
+
+This is the Rauch-Tung-Striebel recursion in the filter's whitened coordinates ``z``. Given all the
+data, ``z`` has a mean and sources ``W``, and one step back is ``W <- triangularize([W G; C])``.
+"""
+
+import math
+
+from numba import int64
+
+from ...._core.validation import FloatArray
+from .dense import (
+    all_finite,
+    clean_product,
+    mark_unidentified,
+    padded,
+    product,
+    read,
+    triangular_product,
+    write,
+)
+from .jit import kernel, reads, routine, writes
+from .means import map_means, means_after, read_means, write_means
+from .reflections import triangularize
+from .simd import LANES, Grid, after, aligned, at, transposed, view
+from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
+from .tape import record_before
+
+
+def scratch_size(states: int, capacity: int, series: int) -> int:
+    """A bound on the workspace that ``backward`` or ``sample`` lays out."""
+    rows, width = 6 * capacity + 6 * states + 2, states + capacity + LANES
+    return rows * width + (3 * capacity + 2 * states + 4 * LANES + 2) * (series + LANES)
+
+
+@routine
+def _clear_unidentified(lag: Grid, cov: Grid, next_cov: Grid, n: int) -> None:
+    for i in range(n):
+        for j in range(n):
+            if cov[i, i] == math.inf or next_cov[j, j] == math.inf:
+                lag[i, j] = 0.0
+
+
+@kernel(reads(1), int64, reads(3), reads(3), *[writes(3)] * 3, writes(1))
+def backward(
+    tape_array: FloatArray,
+    tape_end: int,
+    shifts: FloatArray,
+    filtered_mean: FloatArray,
+    smoothed_mean: FloatArray,
+    smoothed_cov: FloatArray,
+    lag_one_cov: FloatArray,
+    scratch: FloatArray,
+) -> bool:
+    """Fill the three outputs, the last lag with zeros, and say whether all stayed in range.
+
+    ``smoothed_mean`` may share its memory with ``shifts``. ``lag_one_cov`` is empty if unwanted.
+    """
+    steps, n, series = filtered_mean.shape
+    capacity, keeps_lag = shifts.shape[1], lag_one_cov.shape[0] > 0
+    width, state_width, lanes = padded(n + capacity), padded(n), padded(series)
+
+    # Sources and means run over the state and then z, as the rows of a record do.
+    zero = aligned(scratch)
+    sources = after(at(zero, 0, width + lanes), 0, width)
+    stacked = after(sources, 2 * capacity, width)
+    flat = after(stacked, 2 * capacity, width)  # The sources that stay diffuse.
+    earlier_flat = after(flat, n, width)
+    snapshot = after(earlier_flat, n, width)
+    cov = after(snapshot, capacity, state_width)  # Of the state, and then of z with the state.
+    lag = after(cov, n + capacity, state_width)
+    mean = means_after(lag, n, series)
+    earlier_mean = means_after(mean, width + LANES, series)
+
+    tape = aligned(tape_array)
+    record = record_before(tape, tape_end, n)
+    finite, diffuse = record.finite, record.diffuse
+    for i in range(finite):
+        sources[i, n + i] = 1.0
+    for i in range(diffuse):
+        flat[i, n + finite + i] = 1.0
+
+    watch, columns = NEW_WATCH, 0
+    for done in range(steps):
+        t = steps - 1 - done
+        if t < record.first_step:
+            record = record_before(tape, record.start, n)
+            watch = NEW_WATCH
+        kept, size, columns = record.kept, record.finite + record.diffuse, n + record.earlier
+
+        read_means(earlier_mean, view(filtered_mean, t), n, series)
+        read_means(at(earlier_mean, n, 0), view(shifts, t), record.earlier, series)
+        map_means(earlier_mean, earlier_mean, kept, at(mean, n, 0), columns, size, series)
+        mean, earlier_mean = earlier_mean, mean
+
+        if not is_steady(watch):
+            triangular_product(stacked, zero, at(sources, 0, n), kept, finite, size, columns)
+            if keeps_lag:
+                product(lag, zero, transposed(kept), at(cov, n, 0), n, size, n)
+            product(cov, zero, transposed(stacked), stacked, columns if keeps_lag else n, finite, n)
+            read(at(stacked, finite, 0), record.forgotten, record.forgotten_rows, columns)
+            was_finite, rows = finite, finite + record.forgotten_rows
+            finite = triangularize(stacked, rows, n, columns, columns, False)
+            sources, stacked = stacked, sources
+            same = look_is_due(watch) and unchanged(snapshot, at(sources, 0, n), finite, size)
+            watch = advanced(watch, same) if finite == was_finite else NEW_WATCH
+            if diffuse:
+                clean_product(earlier_flat, zero, at(flat, 0, n), kept, diffuse, size, columns)
+                flat, earlier_flat = earlier_flat, flat
+                mark_unidentified(cov, flat, diffuse, n)
+                if done:
+                    _clear_unidentified(lag, cov, view(smoothed_cov, t + 1), n)
+
+        write_means(view(smoothed_mean, t), mean, n, series)
+        write(view(smoothed_cov, t), cov, n, n)
+        if keeps_lag:
+            write(view(lag_one_cov, t), lag, n, n)
+    return all_finite(sources, finite, columns)
+
+
+@kernel(reads(1), int64, reads(3), writes(3), writes(1))
+def sample(
+    tape_array: FloatArray,
+    tape_end: int,
+    normals: FloatArray,
+    paths: FloatArray,
+    scratch: FloatArray,
+) -> None:
+    """Fill ``paths (T, n, draws)`` with deviations from the smoothed mean.
+
+    ``normals (T + 1, capacity, draws)`` are standard normal.
+    """
+    steps, n, draws = paths.shape
+    capacity, lanes = normals.shape[1], padded(draws)
+    zero = aligned(scratch)
+    draw = after(at(zero, 0, lanes), 0, lanes)  # The state, and then z.
+    earlier_draw = after(draw, n + capacity, lanes)
+    fresh = after(earlier_draw, n + capacity, lanes)
+
+    tape = aligned(tape_array)
+    record = record_before(tape, tape_end, n)
+    read(at(draw, n, 0), view(normals, steps), record.finite, draws)
+    for done in range(steps):
+        t = steps - 1 - done
+        if t < record.first_step:
+            record = record_before(tape, record.start, n)
+        size, rows = record.finite + record.diffuse, record.forgotten_rows
+        kept, columns = transposed(record.kept), n + record.earlier
+        read(fresh, view(normals, t), rows, draws)
+        product(earlier_draw, zero, transposed(record.forgotten), fresh, columns, rows, draws)
+        product(earlier_draw, earlier_draw, kept, at(draw, n, 0), columns, size, draws)
+        draw, earlier_draw = earlier_draw, draw
+        write(view(paths, t), draw, n, draws)

@@ -1,0 +1,67 @@
+"""Square roots of a stack of covariance matrices."""
+
+import math
+
+from ...._core.validation import ROUNDING_SLACK, FloatArray
+from .dense import UNDERFLOW
+from .jit import kernel, reads, writes
+from .simd import view
+
+REGULAR, SINGULAR, ASYMMETRIC, INDEFINITE = range(4)
+
+_EPSILON = 2.0**-52
+# Variables keep their order, which keeps the root triangular, unless one is this much weaker.
+_WEAK_PIVOT = 1 / 8
+
+
+@kernel(reads(3), writes(3), writes(3))
+def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray) -> tuple[int, int]:
+    """Fill zeroed ``roots`` so that ``root.T @ root = cov``, by pivoted Cholesky steps.
+
+    Rank is judged against each variable's own variance, and unused rows come last. ``scratch``
+    is ``(2, n, n)``. Returns the worst finding and, for a fault, where it is. An entry that is
+    not finite counts as a fault too.
+    """
+    size = covs.shape[1]
+    rest, share = view(scratch, 0), view(scratch, 1)
+    noise = 8 * size * _EPSILON
+    finding = REGULAR
+    for t in range(covs.shape[0]):
+        cov, root = view(covs, t), view(roots, t)
+        for i in range(size):
+            for j in range(i + 1):
+                if cov[i, j] - cov[j, i] != 0:
+                    return ASYMMETRIC, t
+                rest[i, j] = cov[i, j]
+            share[0, i] = 1 / cov[i, i] if cov[i, i] > UNDERFLOW else 0.0
+        rank = 0
+        while rank < size:
+            strongest = 0.0
+            for i in range(size):
+                if rest[i, i] * share[0, i] > strongest:
+                    strongest = rest[i, i] * share[0, i]
+            if strongest <= noise:
+                break
+            pivot = 0
+            while rest[pivot, pivot] * share[0, pivot] < _WEAK_PIVOT * strongest:
+                pivot += 1
+            inverse = 1 / math.sqrt(rest[pivot, pivot])
+            for i in range(size):
+                low, high = (pivot, i) if i > pivot else (i, pivot)
+                if abs(rest[high, low]) > noise * abs(cov[high, low]) or i == pivot:
+                    root[rank, i] = rest[high, low] * inverse
+            for i in range(size):
+                if root[rank, i] != 0:
+                    for j in range(i + 1):
+                        rest[i, j] -= root[rank, i] * root[rank, j]
+            for i in range(size):
+                rest[i, pivot] = rest[pivot, i] = 0.0
+            rank += 1
+        if rank < size:
+            finding = SINGULAR
+            for i in range(size):
+                for j in range(i + 1):
+                    scale = math.sqrt(cov[i, i]) * math.sqrt(cov[j, j])
+                    if not abs(rest[i, j]) <= ROUNDING_SLACK * scale + UNDERFLOW:
+                        return INDEFINITE, t
+    return finding, 0

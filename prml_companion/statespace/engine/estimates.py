@@ -1,0 +1,87 @@
+"""The arrays that the recursions fill.
+
+A *group* is a run of series that have the same gaps, and so share their covariances. A batch is
+either one group, or one group for each series.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._core.validation import FloatArray
+from ..system import Belief
+
+PREDICTED, FILTERED, SMOOTHED, LAG_ONE = range(4)
+
+Kinds = tuple[int, ...]
+FILTERING: Kinds = (PREDICTED, FILTERED)
+SMOOTHING: Kinds = (FILTERED, SMOOTHED)
+EVERYTHING: Kinds = (PREDICTED, FILTERED, SMOOTHED, LAG_ONE)
+
+UNWANTED = np.empty((0, 1, 1))
+
+
+class Outputs(NamedTuple):
+    """What a kernel fills for one group: the filter's five arrays, and then the smoother's."""
+
+    predicted_mean: FloatArray = UNWANTED
+    predicted_cov: FloatArray = UNWANTED
+    filtered_mean: FloatArray = UNWANTED
+    filtered_cov: FloatArray = UNWANTED
+    innovations: FloatArray = UNWANTED
+    smoothed_mean: FloatArray = UNWANTED
+    smoothed_cov: FloatArray = UNWANTED
+    lag_one_cov: FloatArray = UNWANTED
+
+    @classmethod
+    def of(
+        cls, kinds: Kinds, means: FloatArray, covs: FloatArray, innovations: FloatArray
+    ) -> "Outputs":
+        """From stacks that have an entry for each of these kinds."""
+        mean, cov = [UNWANTED] * 3, [UNWANTED] * 4
+        for position, kind in enumerate(kinds):
+            cov[kind] = covs[position]
+            if kind != LAG_ONE:
+                mean[kind] = means[position]
+        return cls(mean[0], cov[0], mean[1], cov[1], innovations, mean[2], cov[2], cov[3])
+
+
+class Estimates(NamedTuple):
+    """The results for a batch. The kinds share blocks of memory, which spares page faults."""
+
+    kinds: Kinds
+    means: FloatArray  # (kind, group, T, n, series)
+    covs: FloatArray  # (kind, group, T, n, n)
+    innovations: FloatArray  # (group, T, m, series)
+    ends: list[Belief]  # One for each group.
+
+    @classmethod
+    def empty(
+        cls, kinds: Kinds, groups: int, steps: int, n: int, m: int, series: int
+    ) -> "Estimates":
+        means = np.empty((len(kinds) - (LAG_ONE in kinds), groups, steps, n, series))
+        covs = np.empty((len(kinds), groups, steps, n, n))
+        return cls(kinds, means, covs, np.empty((groups, steps, m, series)), [])
+
+    def outputs(self, group: int) -> Outputs:
+        parts = self.means[:, group], self.covs[:, group], self.innovations[group]
+        return Outputs.of(self.kinds, *parts)
+
+    def mean(self, kind: int) -> FloatArray:
+        """Shape ``(B, T, n)``."""
+        return by_series(self.means[self.kinds.index(kind)])
+
+    def cov(self, kind: int) -> FloatArray:
+        """Shape ``(B, T, n, n)``, with no copy for series that share it."""
+        covs, series = self.covs[self.kinds.index(kind)], self.means.shape[-1]
+        return covs if series == 1 else np.broadcast_to(covs, (series, *covs.shape[1:]))
+
+
+def by_series(values: FloatArray) -> FloatArray:
+    """``(group, T, size, series)`` as ``(B, T, size)``."""
+    return values[..., 0] if values.shape[-1] == 1 else values[0].transpose(2, 0, 1)
+
+
+def totals(ends: list[Belief]) -> FloatArray:
+    """The log likelihood of each series."""
+    return np.concatenate([end.means[0, -1] for end in ends])

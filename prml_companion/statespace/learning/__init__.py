@@ -1,0 +1,1 @@
+"""Fitting a state-space model's parameters to data."""

@@ -1,0 +1,127 @@
+"""The E step, as the posterior moments of the noise in each of the model's three equations.
+
+PRML 13.105 to 13.107 use raw second moments, which cancel if the data lie far from zero. Those of
+the noise carry the same information and stay small.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._core.validation import FloatArray
+from ..results import SmootherResult
+
+
+class Residuals(NamedTuple):
+    """The noise w in N equations ``target = matrix @ state + offset + w``, given the data.
+
+    The covariances are stacks whose sum is that over the equations. They have an entry for each
+    equation if the model's own covariance of w varies.
+    """
+
+    mean: FloatArray  # (N, k)
+    state_mean: FloatArray  # (N, n)
+    cov: FloatArray
+    cross_cov: FloatArray  # Of w with the state.
+    state_cov: FloatArray
+    prior_cov: FloatArray  # The model's: (k, k), or (N, k, k).
+
+
+def initial_residuals(result: SmootherResult) -> Residuals:
+    """Those of the first state, whose equation has no matrix."""
+    model, smoothed = result.model, result.smoothed
+    n = len(model.initial_mean)
+    mean = smoothed.mean[..., 0, :].reshape(-1, n) - model.initial_mean
+    cov = smoothed.cov[..., 0, :, :].reshape(-1, n, n)
+    return Residuals(mean, mean[:, :0], cov, cov[:, :, :0], cov[:, :0, :0], model.initial_cov)
+
+
+def transition_residuals(result: SmootherResult) -> Residuals:
+    """Those of each move between steps."""
+    model, smoothed = result.model, result.smoothed
+    matrix, prior_cov, n = model.transition, model.transition_cov, len(model.initial_mean)
+    before = smoothed.mean[..., :-1, :]
+    mean = smoothed.mean[..., 1:, :] - _apply(matrix, before) - model.transition_offset
+    covs = smoothed.cov[..., :-1, :, :], smoothed.cov[..., 1:, :, :], result.lag_one_cov
+    if prior_cov.ndim == 3:
+        prior_cov = np.broadcast_to(prior_cov, covs[0].shape).reshape(-1, n, n)
+    early, late, lagged = covs if 3 in (matrix.ndim, prior_cov.ndim) else map(summed, covs)
+    cross = lagged.mT - matrix @ early
+    cov = late - matrix @ lagged - cross @ matrix.mT
+    stacks = (stack.reshape(-1, n, n) for stack in (cov, cross, early))
+    return Residuals._make((mean.reshape(-1, n), before.reshape(-1, n), *stacks, prior_cov))
+
+
+def observation_residuals(result: SmootherResult) -> Residuals:
+    """Those of each step with a reading. Its missing entries are latent, like the state."""
+    model, smoothed = result.model, result.smoothed
+    errors = result.y - _apply(model.observation, smoothed.mean) - model.observation_offset
+    m, n = model.observation.shape[-2:]
+    missing = np.isnan(errors)
+
+    def steps(chosen: np.ndarray | None, incomplete: bool) -> Residuals:
+        def pick(array: FloatArray, *shape: int) -> FloatArray:
+            if array.ndim <= errors.ndim - 2 + len(shape):
+                array = np.broadcast_to(array, errors.shape[:-1] + shape)
+            return array.reshape(-1, *shape) if chosen is None else array[chosen]
+
+        matrix, prior_cov = model.observation, model.observation_cov
+        matrix = matrix if matrix.ndim == 2 else pick(matrix, m, n)
+        prior_cov = prior_cov if prior_cov.ndim == 2 else pick(prior_cov, m, m)
+        mean, state_cov = pick(errors, m), pick(smoothed.cov, n, n)
+        unexplained: FloatArray | float = 0.0
+        if incomplete:
+            seen = ~np.isnan(mean)
+            gain = _gain_from_seen(prior_cov, seen)
+            mean, matrix = _apply(gain, np.where(seen, mean, 0)), gain @ matrix
+            unexplained = prior_cov - gain @ prior_cov
+        elif matrix.ndim == prior_cov.ndim == 2:
+            state_cov = summed(state_cov)[None]
+        cross = -matrix @ state_cov
+        cov = unexplained - cross @ matrix.mT
+        return Residuals(mean, pick(smoothed.mean, n), cov, cross, state_cov, prior_cov)
+
+    if not missing.any():
+        return steps(None, False)
+    gaps = missing @ np.ones(m)
+    whole, partial = steps(gaps == 0, False), (gaps > 0) & (gaps < m)
+    if not partial.any():
+        return whole
+    joined = Residuals(*map(np.concatenate, zip(whole, steps(partial, True), strict=True)))
+    return joined if whole.prior_cov.ndim == 3 else joined._replace(prior_cov=whole.prior_cov)
+
+
+def summed(stack: FloatArray) -> FloatArray:
+    """The sum of matrices over their axes of series and time."""
+    total: FloatArray = np.einsum("bt"[: stack.ndim - 2] + "ij->ij", stack)
+    return total
+
+
+def _apply(matrix: FloatArray, vectors: FloatArray) -> FloatArray:
+    product: FloatArray = (
+        np.dot(vectors, matrix.T)
+        if matrix.ndim == vectors.ndim == 2
+        else np.einsum("...ij,...j->...i", matrix, vectors)
+    )
+    return product
+
+
+def _gain_from_seen(cov: FloatArray, seen: np.ndarray) -> FloatArray:
+    """For each row of ``seen``, the matrix that predicts all the noise from its seen entries."""
+    identity = np.eye(seen.shape[1])
+    if not (cov * (1 - identity)).any():
+        gain: FloatArray = identity * seen[:, None, :]
+        return gain
+    scale = np.sqrt(cov.diagonal(axis1=-2, axis2=-1))[..., None, :]
+    scale = np.where(scale > 0, scale, 1)
+    correlation = cov / scale / scale.mT
+    if cov.ndim == 2:  # Steps with the same gaps share their gain.
+        _, first, kinds = np.unique(
+            np.packbits(seen, axis=1), return_index=True, return_inverse=True, axis=0
+        )
+    else:
+        first = kinds = np.arange(len(seen))
+    mask = seen[first, None, :]
+    inverse = np.linalg.pinv(correlation * mask * mask.mT, hermitian=True)
+    gains: FloatArray = scale.mT * (correlation @ inverse) * mask / scale
+    return gains[kinds.ravel()]

@@ -1,0 +1,138 @@
+"""The M step: each of the model's three equations is a linear regression (PRML 13.110-13.116)."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from ..._core.validation import FloatArray
+from ..results import SmootherResult
+from ..system import OBSERVATION_NAMES, TRANSITION_NAMES
+from . import expectations as expect
+from .expectations import Residuals, summed
+
+_EQUATIONS = (
+    (expect.initial_residuals, ("", "initial_cov", "initial_mean")),
+    (expect.transition_residuals, TRANSITION_NAMES),
+    (expect.observation_residuals, OBSERVATION_NAMES),
+)
+_EPSILON = np.finfo(float).eps
+
+
+def maximize(
+    result: SmootherResult, names: Collection[str], diagonal: Collection[str]
+) -> dict[str, FloatArray]:
+    """New values of the named parameters."""
+    model, values = result.model, {}
+    for residuals_of, (matrix, cov, offset) in _EQUATIONS:
+        if not any(name in names for name in (matrix, cov, offset)):
+            continue
+        residuals = residuals_of(result)
+        if matrix in names or offset in names:
+            regress = _regress if residuals.prior_cov.ndim == 2 else _regress_weighted
+            slope, shift = regress(residuals, matrix in names, offset in names)
+            for name, change in ((matrix, slope), (offset, shift)):
+                if name in names:
+                    values[name] = getattr(model, name) + change
+            residuals = _corrected(residuals, slope, shift)
+        if cov in names:
+            values[cov] = _mean_square(residuals, cov in diagonal)
+    return values
+
+
+def noise_name(name: str) -> str:
+    """The name of the covariance in this parameter's equation."""
+    return name.partition("_")[0] + "_cov"
+
+
+def root_and_whitener(cov: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """L ``(k, rank)`` with L Lᵀ = cov, and a left inverse. Diffuse variables are left out."""
+    variances = cov.diagonal()
+    random = (variances > 0) & (variances < np.inf)
+    scale = np.sqrt(np.where(random, variances, 1))
+    correlation = np.where(random[:, None] & random, cov, 0) / scale / scale[:, None]
+    values, vectors = np.linalg.eigh(correlation)
+    kept = values > 4 * len(cov) * _EPSILON
+    lengths, vectors = np.sqrt(values[kept]), vectors[:, kept] * random[:, None]
+    return scale[:, None] * vectors * lengths, (vectors / lengths).T / scale
+
+
+def with_finite_part(cov: FloatArray, root: FloatArray) -> FloatArray:
+    """``root @ root.T``, diffuse where ``cov`` is."""
+    return np.where(cov == np.inf, cov, root @ root.T)
+
+
+def _regress(
+    residuals: Residuals, fit_matrix: bool, fit_offset: bool
+) -> tuple[FloatArray, FloatArray]:
+    """The changes to the matrix and offset that explain most of the noise."""
+    size = len(residuals.mean)
+    weights = np.full(size, 1 / size)
+    noise_centre, centre = weights @ residuals.mean, weights @ residuals.state_mean
+    slope = np.zeros((len(noise_centre), len(centre)))
+    if fit_matrix:
+        states = residuals.state_mean - centre
+        root, whitener = root_and_whitener(states.T @ states + summed(residuals.state_cov))
+        cross = states.T @ (residuals.mean - noise_centre) + summed(residuals.cross_cov).T
+        design, targets = root.T, whitener @ cross
+        if not fit_offset:  # The centre is one more row, so that it is never squared.
+            design = np.vstack([np.sqrt(size) * centre, design])
+            targets = np.vstack([np.sqrt(size) * noise_centre, targets])
+        slope = _least_squares(design, targets).T
+    shift = (noise_centre - slope @ centre) * fit_offset
+    root, whitener = root_and_whitener(residuals.prior_cov)
+    if root.shape[1] < len(root):  # An equation without noise holds exactly, and cannot change.
+        return root @ whitener @ slope, root @ whitener @ shift
+    return slope, shift
+
+
+def _regress_weighted(
+    residuals: Residuals, fit_matrix: bool, fit_offset: bool
+) -> tuple[FloatArray, FloatArray]:
+    """The same where the noise's covariance varies, so that each equation has its own weight."""
+    (size, k), n = residuals.mean.shape, residuals.state_mean.shape[1]
+    centre = residuals.state_mean.mean(axis=0) * fit_offset
+    inputs = np.column_stack([residuals.state_mean - centre, np.ones(size)])
+    gram = inputs[:, :, None] * inputs[:, None, :]
+    cross = residuals.mean[:, :, None] * inputs[:, None, :]
+    gram[:, :n, :n] += residuals.state_cov
+    cross[:, :, :n] += residuals.cross_cov
+    free = np.flatnonzero([fit_matrix] * n + [fit_offset])
+    precision = np.linalg.inv(residuals.prior_cov)
+    system = np.einsum("tij,tab->iajb", precision, gram[:, free[:, None], free], optimize=True)
+    _, whitener = root_and_whitener(system.reshape(k * len(free), -1))
+    change = np.zeros((k, n + 1))
+    gradient = summed(precision @ cross)[:, free].ravel()
+    change[:, free] = (whitener.T @ (whitener @ gradient)).reshape(k, -1)
+    return change[:, :n], change[:, n] - change[:, :n] @ centre
+
+
+def _least_squares(design: FloatArray, targets: FloatArray) -> FloatArray:
+    scale = np.abs(design).max(axis=0, initial=0)
+    scale[scale == 0] = 1
+    solution: FloatArray = np.linalg.lstsq(design / scale, targets)[0] / scale[:, None]
+    return solution
+
+
+def _corrected(residuals: Residuals, slope: FloatArray, shift: FloatArray) -> Residuals:
+    """The noise's mean and covariance once the matrix and offset have changed."""
+    mixed = summed(residuals.cross_cov) @ slope.T
+    cov = summed(residuals.cov) - mixed - mixed.T + slope @ summed(residuals.state_cov) @ slope.T
+    mean = residuals.mean - np.dot(residuals.state_mean, slope.T) - shift
+    return residuals._replace(mean=mean, cov=cov[None])
+
+
+def _mean_square(residuals: Residuals, diagonal: bool) -> FloatArray:
+    """The noise's second moment, kept free of rounding in directions that have no noise."""
+    mean, prior_cov = residuals.mean, residuals.prior_cov
+    moment = (mean.T @ mean + summed(residuals.cov)) / len(mean)
+    # A variance at or below zero is rounding, and then the old one stays.
+    if diagonal or len(moment) == 1:
+        random = (prior_cov > 0) & (prior_cov < np.inf)
+        return np.where(random & (moment > 0), moment, prior_cov)
+    root, whitener = root_and_whitener(prior_cov)
+    new_root, _ = root_and_whitener(whitener @ moment @ whitener.T)
+    return (
+        prior_cov
+        if new_root.shape[1] < root.shape[1]
+        else with_finite_part(prior_cov, root @ new_root)
+    )
