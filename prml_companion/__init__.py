@@ -5,4 +5,9 @@ Names load on first use (see ``__init__.pyi``), so importing the package costs a
 
 import lazy_loader
 
+from ._stored import serve_moved_modules
+from ._stored import unpickle as unpickle
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+serve_moved_modules()

@@ -5,6 +5,7 @@ from . import sliders as sliders
 from ._core.distribution import Convergence as Convergence
 from ._core.distribution import Distribution as Distribution
 from ._core.distribution import ExponentialForm as ExponentialForm
+from .distributions._fitting.mixture_em import MixtureConvergence as MixtureConvergence
 from .distributions.bernoulli import Bernoulli as Bernoulli
 from .distributions.beta import Beta as Beta
 from .distributions.beta_binomial import BetaBinomial as BetaBinomial

@@ -37,6 +37,27 @@ def test_a_column_is_the_callers_to_change():
     assert data == datasets.nile() == pickle.loads(pickle.dumps(data)) != datasets.wind()
 
 
+@pytest.mark.parametrize("name", ["nile", "old_faithful", "wind", "newcomb"])
+def test_a_data_frame_keeps_names_and_types(name):
+    data = getattr(datasets, name)()
+    frame = pd.DataFrame(data)
+    assert list(frame.columns) == list(data)
+    assert list(frame.dtypes) == [column.dtype for column in data.values()]
+    np.testing.assert_array_equal(frame, np.asarray(data))
+    frame.iloc[0] = 0
+    dict(data)[frame.columns[0]][:] = 0
+    assert data == getattr(datasets, name)()
+
+
+def test_a_data_set_cannot_be_changed():
+    data = datasets.nile()
+    for change in (data.clear, lambda: data.pop("year"), lambda: data.update(year=0)):
+        with pytest.raises(TypeError, match="immutable"):
+            change()
+    with pytest.raises(TypeError, match="immutable"):
+        data["year"] = 0
+
+
 def test_columns_go_by_name():
     assert list(pd.DataFrame(dict(datasets.nile()))) == ["year", "volume"]
     with pytest.raises(KeyError, match="the columns are year, volume"):

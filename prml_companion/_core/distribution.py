@@ -1,5 +1,7 @@
 """What all distributions share: one vocabulary, the exponential form and the report of a fit."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -9,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import validation as validate
 from .frozen import Frozen
+from .storable import State
 from .validation import FloatArray, Seed, Size
 
 # One number for one point, and an array for many.
@@ -76,6 +79,7 @@ class ExponentialForm(Frozen):
     u: Callable[[Any], FloatArray]
     log_h: Callable[[Any], Values]
     log_g: Callable[[FloatArray], float]
+    _source: Distribution | None = None
     _repr_fields = ("eta",)
 
     def __init__(
@@ -86,6 +90,20 @@ class ExponentialForm(Frozen):
         log_g: Callable[[FloatArray], float],
     ) -> None:
         self._set(eta=validate.vector("eta", eta), u=u, log_h=log_h, log_g=log_g)
+
+    def _of(self, source: Distribution) -> ExponentialForm:
+        """This new form, marked as a distribution's own, so that it is pickled as that."""
+        self._set(_source=source)
+        return self
+
+    def _state(self) -> State:
+        return self._arguments() if self._source is None else {"distribution": self._source}
+
+    def _restore(self, state: State) -> None:
+        if "distribution" in state:
+            self._set(**vars(state["distribution"].exponential_form()))
+        else:
+            super()._restore(state)
 
     def h(self, x: Any) -> Values:
         """The base measure at points in the support.
@@ -127,6 +145,7 @@ class Distribution(Frozen, ABC):
     """
 
     convergence: Convergence | None = None
+    _reports = ("convergence",)
 
     @abstractmethod
     def logpdf(self, x: Any) -> Values:

@@ -1,9 +1,13 @@
 """The base of the library's immutable objects."""
 
-import inspect
+from __future__ import annotations
+
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
+
+from .equality import fingerprint, same
+from .storable import State, Storable, argument_names
 
 ArrayT = TypeVar("ArrayT", bound=np.ndarray[Any, Any])
 
@@ -14,13 +18,13 @@ def read_only(array: ArrayT) -> ArrayT:
     return array
 
 
-class Frozen:
-    """An immutable, picklable object whose ``repr`` lists its constructor's arguments.
+class Frozen(Storable):
+    """An immutable object that is shown, compared and hashed by its constructor's arguments.
 
     A subclass annotates its attributes and fills them once with ``_set``. Each argument of
-    ``__init__`` must be readable under its own name, unless ``_repr_fields`` names others.
-    ``functools.cached_property`` works as usual; pass an array that it exposes through
-    ``read_only``.
+    ``__init__`` must be readable under its own name; otherwise override ``_arguments``, and name
+    what to show in ``_repr_fields``. ``functools.cached_property`` works as usual; pass an array
+    that it exposes through ``read_only``.
     """
 
     _repr_fields: tuple[str, ...] = ()
@@ -38,11 +42,19 @@ class Frozen:
     def __delattr__(self, name: str) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable: cannot delete {name!r}")
 
-    def __setstate__(self, state: dict[str, object]) -> None:
-        self._set(**state)  # Pickling and deep copies unlock arrays.
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Frozen) or type(other) is not type(self):
+            return NotImplemented
+        return self is other or same(self._value(), other._value())
+
+    def __hash__(self) -> int:
+        return hash(fingerprint(self._value()))
+
+    def _value(self) -> State:
+        return self._arguments() | self._added_by_subclass(vars(self))
 
     def __repr__(self) -> str:
-        names = self._repr_fields or inspect.signature(type(self)).parameters
+        names = self._repr_fields or argument_names(type(self))
         arguments = ", ".join(f"{name}={_show(getattr(self, name))}" for name in names)
         return f"{type(self).__name__}({arguments})"
 

@@ -4,22 +4,27 @@ Only the Nile series comes with a statement that it is in the public domain. The
 tables of measured facts, widely reprinted, for which no licence from the observers is known.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from importlib import resources
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .._core.frozen import Frozen
+from .._core.frozen import Frozen, read_only
+from .._core.storable import State
 
 __all__ = ["Dataset", "newcomb", "nile", "old_faithful", "wind"]
 
 
-class Dataset(Frozen, Mapping[str, NDArray[Any]]):
+# pandas keeps the names of the columns only if it is given a real dict. Mapping comes first, so
+# that every way of reading goes through __getitem__.
+class Dataset(Frozen, Mapping[str, NDArray[Any]], dict[str, NDArray[Any]]):  # type: ignore[misc]
     """A mapping from column names to arrays ``(N,)``, which also serves as an array ``(N, D)``.
 
-    ``pandas.DataFrame(dict(data))`` makes a data frame of it.
+    ``pandas.DataFrame(data)`` makes a data frame of it.
 
     Examples:
         >>> data = old_faithful()
@@ -27,29 +32,40 @@ class Dataset(Frozen, Mapping[str, NDArray[Any]]):
         (['eruptions', 'waiting'], (272,), (272, 2))
     """
 
-    _columns: dict[str, NDArray[Any]]
-
     def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
-        self._set(_columns={name: np.array(column) for name, column in columns.items()})
+        dict.update(self, {name: read_only(np.array(column)) for name, column in columns.items()})
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._columns:
+        if not dict.__contains__(self, name):
             raise KeyError(f"no column {name!r}: the columns are {', '.join(self)}")
-        return self._columns[name].copy()
+        column: NDArray[Any] = dict.__getitem__(self, name)
+        return column.copy()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
+        return dict.__iter__(self)
 
     def __len__(self) -> int:
-        return len(self._columns)
+        return dict.__len__(self)
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Dataset) and list(self) == list(other) and np.array_equal(self, other)
-        )
+        return super().__eq__(other) is True  # Never leave it to dict, which cannot compare arrays.
+
+    __hash__ = Frozen.__hash__  # type: ignore[assignment]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def _refuse_change(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("Dataset is immutable: dict(data) makes a copy that can be changed")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse_change
+    clear = pop = popitem = setdefault = update = _refuse_change
+
+    def _arguments(self) -> State:
+        return {"columns": dict(self.items())}
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(np.column_stack(list(self._columns.values())), dtype)
+        return np.asarray(np.column_stack(list(self.values())), dtype)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(np.asarray(self))} rows of {', '.join(self)}>"

@@ -1,5 +1,7 @@
 """The Bernoulli distribution."""
 
+from __future__ import annotations
+
 import math
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """The beta distribution, and inference for a probability of success."""
 
+from __future__ import annotations
+
 import math
 from functools import cached_property, partial
 from typing import Any, Self
@@ -121,7 +123,7 @@ class Beta(Univariate):
         """The posterior: successes are added to ``a`` and failures to ``b`` (PRML 2.18).
 
         Args:
-            data: One or more numbers of successes ``(N,)``; by default, zeros and ones.
+            data: Numbers of successes ``(N,)``; by default, zeros and ones.
             trials: The number of trials behind each of them: one number, or one for each.
 
         Examples:
@@ -159,7 +161,7 @@ class Beta(Univariate):
             array([1., 4.])
         """
         u = partial(statistics, (np.log, _log_complement))
-        return ExponentialForm([self.a - 1, self.b - 1], u, constant_log_h, log_g)
+        return ExponentialForm([self.a - 1, self.b - 1], u, constant_log_h, log_g)._of(self)
 
     def _pair(self) -> Dirichlet:
         return Dirichlet([self.a, self.b])
@@ -218,7 +220,8 @@ def _fitted_shapes(x: FloatArray, log_level: float, complement_level: float) -> 
 
 def _outcomes(data: ArrayLike, trials: ArrayLike) -> tuple[FloatArray, FloatArray]:
     """Successes and failures."""
-    successes, totals = validate.scalar_data("data", data), validate.scalar_data("trials", trials)
+    successes = validate.scalar_data("data", data, minimum=0)
+    totals = validate.scalar_data("trials", trials, minimum=0)
     if totals.size not in (1, successes.size):
         raise ValueError(f"trials must hold 1 or {successes.size} numbers, got {totals.size}")
     require_counts("trials", totals)

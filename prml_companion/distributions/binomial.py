@@ -1,5 +1,7 @@
 """The binomial distribution."""
 
+from __future__ import annotations
+
 import math
 from fractions import Fraction
 from functools import cached_property, partial
@@ -105,7 +107,7 @@ class Binomial(Successes):
             raise ValueError(f"p must lie inside (0, 1) for an exponential form, got {self.p}")
         u = partial(statistics, (np.positive,))
         eta = special.logit(self.p)
-        return ExponentialForm(eta, u, partial(_log_h, self.n), partial(_log_g, self.n))
+        return ExponentialForm(eta, u, partial(_log_h, self.n), partial(_log_g, self.n))._of(self)
 
     def _bulk(self) -> tuple[FloatArray, FloatArray]:
         """The counts that hold all the mass to rounding, and their log probabilities."""

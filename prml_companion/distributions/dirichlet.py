@@ -1,5 +1,7 @@
 """The Dirichlet distribution, and inference for a multinomial's probabilities."""
 
+from __future__ import annotations
+
 import math
 import sys
 from functools import cached_property, partial
@@ -14,6 +16,7 @@ from .._core.blocks import FEW, blocks, map_points
 from .._core.distribution import Distribution, ExponentialForm, Values
 from .._core.special import deviance, deviances, gamma_entropy, log_gamma_peak, log_gamma_peaks
 from .._core.validation import ROUNDING_SLACK, FloatArray
+from ..sequential.moments import is_empty
 from ._fitting.log_gaps import TIGHT, tight_log_gap
 from ._fitting.shape_equations import dirichlet_shapes
 from ._forms import constant_log_h
@@ -202,10 +205,12 @@ class Dirichlet(Distribution):
             array([0., 1., 3.])
         """
         u = partial(_log_entries, self.alpha.size)
-        return ExponentialForm(self.alpha - 1, u, partial(constant_log_h, point_axes=1), log_g)
+        form = ExponentialForm(self.alpha - 1, u, partial(constant_log_h, point_axes=1), log_g)
+        return form._of(self)
 
     def _rows(self, data: ArrayLike, trials: int | None) -> FloatArray:
-        rows = count_rows(data, self.alpha.size)
+        size = self.alpha.size
+        rows = np.empty((0, size)) if is_empty(data, size) else count_rows(data, size)
         if trials is not None and (rows.sum(axis=1) != trial_count("trials", trials)).any():
             raise ValueError(f"data must have rows that sum to trials = {trials}")
         return rows

@@ -1,5 +1,7 @@
 """The gamma distribution, and inference for a Gaussian's precision."""
 
+from __future__ import annotations
+
 import math
 from fractions import Fraction
 from functools import cached_property, partial
@@ -21,6 +23,7 @@ from .._core.special import (
     log_gamma_ratio,
 )
 from .._core.validation import FloatArray
+from ..sequential.moments import is_empty
 from ._fitting.log_gaps import TIGHT, mean_log, tight_log_gap
 from ._fitting.shape_equations import gamma_shape
 from ._fitting.summary import Observations, summarize
@@ -164,7 +167,7 @@ class Gamma(Univariate):
             array([ 2., -5.])
         """
         u = partial(statistics, (np.log, np.positive))
-        return ExponentialForm([self.shape - 1, -self.rate], u, constant_log_h, _log_g)
+        return ExponentialForm([self.shape - 1, -self.rate], u, constant_log_h, _log_g)._of(self)
 
     def _log_evidence(self, size: int, squares: float) -> float:
         half, gain = 0.5 * size, 0.5 * squares
@@ -215,8 +218,11 @@ class Gamma(Univariate):
 
 def _squares_about(data: Observations, mean: float) -> tuple[int, float]:
     """The number of observations, and their sum of squares about ``mean``."""
+    mean = validate.real("mean", mean)
+    if is_empty(data):
+        return 0, 0.0
     summary = summarize(data)
-    shift = summary.mean_minus(validate.real("mean", mean))
+    shift = summary.mean_minus(mean)
     return summary.size, summary.scatter + summary.size * shift * shift
 
 

@@ -1,5 +1,7 @@
 """The generalized Gaussian distribution."""
 
+from __future__ import annotations
+
 import math
 import sys
 from functools import cached_property, partial
@@ -109,7 +111,8 @@ class GeneralizedGaussian(Univariate):
             array([-0.25])
         """
         u = partial(statistics, (partial(_power, self.q),))
-        return ExponentialForm(-0.5 / self.sigma2, u, constant_log_h, partial(_log_g, self.q))
+        form = ExponentialForm(-0.5 / self.sigma2, u, constant_log_h, partial(_log_g, self.q))
+        return form._of(self)
 
     @cached_property
     def _log_scale(self) -> float:

@@ -1,5 +1,7 @@
 """Mixtures of Gaussians."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -15,6 +17,7 @@ from .._core.blocks import block_slices, centred_columns
 from .._core.cumulative import OverVectors
 from .._core.distribution import Values
 from .._core.frozen import read_only
+from .._core.storable import State
 from .._core.validation import FloatArray, Seed
 from ..gaussian._factor import factorize
 from ..gaussian.gaussian import Gaussian, partition
@@ -73,7 +76,7 @@ class GaussianMixture(OverVectors):
         self._set(weights=weights, means=means, covs=covs, components=components)
 
     @staticmethod
-    def _of(weights: FloatArray, components: Sequence[Gaussian]) -> "GaussianMixture":
+    def _of(weights: FloatArray, components: Sequence[Gaussian]) -> GaussianMixture:
         mixture = object.__new__(GaussianMixture)
         means = np.array([component.mean for component in components])
         covs = np.array([component.cov for component in components])
@@ -86,12 +89,12 @@ class GaussianMixture(OverVectors):
         data: ArrayLike,
         n_components: int | None = None,
         *,
-        initial: "GaussianMixture | None" = None,
+        initial: GaussianMixture | None = None,
         starts: int = 10,
         rng: Seed = 0,
         tol: float = 1e-12,
         max_iter: int = 5000,
-    ) -> "GaussianMixture":
+    ) -> GaussianMixture:
         """A maximum of the likelihood (PRML 2.193) by EM; see ``convergence``.
 
         EM runs from several k-means clusterings and finishes the most promising. The likelihood
@@ -223,7 +226,7 @@ class GaussianMixture(OverVectors):
                 shares.reshape(-1, len(self.weights))[block] = special.softmax(log_joint, axis=0).T
         return shares
 
-    def marginal(self, indices: ArrayLike) -> "GaussianMixture":
+    def marginal(self, indices: ArrayLike) -> GaussianMixture:
         """The mixture of the entries ``indices``: the same weights on each component's marginal.
 
         Examples:
@@ -232,7 +235,7 @@ class GaussianMixture(OverVectors):
         """
         return self._of(self.weights, [part.marginal(indices) for part in self.components])
 
-    def condition(self, indices: ArrayLike, values: ArrayLike) -> "GaussianMixture":
+    def condition(self, indices: ArrayLike, values: ArrayLike) -> GaussianMixture:
         r"""The mixture of the other entries, given ``x[indices] = values``.
 
         .. math::
@@ -251,6 +254,12 @@ class GaussianMixture(OverVectors):
         if np.isnan(weights).any():
             raise ValueError(f"values must have a finite log density, got {values}")
         return self._of(weights, [part.condition(given, values) for part in self.components])
+
+    def _state(self) -> State:
+        return {"weights": self.weights, "components": self.components}
+
+    def _restore(self, state: State) -> None:
+        self._set(**vars(self._of(**state)))
 
     def _surplus(self, x: FloatArray, q: FloatArray | float) -> FloatArray:
         """``cdf(x) - q``. Each component adds its nearer tail, so neither end loses digits."""

@@ -1,5 +1,7 @@
 """The multinomial distribution."""
 
+from __future__ import annotations
+
 import heapq
 import math
 from functools import cached_property, partial
@@ -142,7 +144,8 @@ class Multinomial(Distribution):
         size = self.p.size
         eta = np.log(self.p) - math.log(self.p[-1])
         u = partial(validate.vector_points, "x", dim=size)
-        return ExponentialForm(eta, u, partial(_log_h, self.n, size), partial(_log_g, self.n))
+        form = ExponentialForm(eta, u, partial(_log_h, self.n, size), partial(_log_g, self.n))
+        return form._of(self)
 
     @cached_property
     def _means(self) -> tuple[FloatArray, FloatArray]:

@@ -1,5 +1,7 @@
 """Student's t-distribution of a vector."""
 
+from __future__ import annotations
+
 import math
 from functools import cached_property
 from typing import Any
@@ -12,6 +14,7 @@ from .._core.cumulative import OverVectors
 from .._core.distribution import Values
 from .._core.frozen import read_only
 from .._core.special import student_entropy_gap, student_log_peak
+from .._core.storable import State
 from .._core.validation import FloatArray
 from ..gaussian._definite import Definite
 from ..gaussian._distance import log_squared_distances, squared_distance, squared_distances
@@ -55,7 +58,7 @@ class MultivariateStudentT(OverVectors):
         self._set(loc=loc, precision=precision, dof=dof, _precision=factored)
 
     @staticmethod
-    def _of(loc: FloatArray, precision: Definite, dof: float) -> "MultivariateStudentT":
+    def _of(loc: FloatArray, precision: Definite, dof: float) -> MultivariateStudentT:
         student = object.__new__(MultivariateStudentT)
         student._set(loc=loc, dof=dof, _precision=precision)
         return student
@@ -63,7 +66,7 @@ class MultivariateStudentT(OverVectors):
     @classmethod
     def fit(
         cls, data: ArrayLike, *, dof: float | None = None, tol: float = 1e-13, max_iter: int = 1000
-    ) -> "MultivariateStudentT":
+    ) -> MultivariateStudentT:
         """Maximum likelihood by EM on the scale mixture of PRML 2.161; see ``convergence``.
 
         The likelihood always grows without bound as the scale and dof shrink onto one point, so
@@ -167,7 +170,7 @@ class MultivariateStudentT(OverVectors):
         """
         return student_entropy_gap(self.dof, self.dim) - self._log_peak
 
-    def marginal(self, indices: ArrayLike) -> "MultivariateStudentT":
+    def marginal(self, indices: ArrayLike) -> MultivariateStudentT:
         """The distribution of the entries ``indices``, which has the same degrees of freedom.
 
         Examples:
@@ -177,6 +180,12 @@ class MultivariateStudentT(OverVectors):
         kept = validate.indices("indices", indices, self.dim)
         scatter = Root(self._precision.inverse().root[kept]).triangular()
         return self._of(self.loc[kept], Definite(scatter).inverse(), self.dof)
+
+    def _state(self) -> State:
+        return self._arguments() | self._precision.state()
+
+    def _restore(self, state: State) -> None:
+        self._set(_precision=Definite.take_from(state), **state)
 
     def _univariate(self) -> StudentT:
         return StudentT(self.loc[0], self.precision[0, 0], self.dof)

@@ -1,5 +1,7 @@
 """The Gaussian over one number, and inference for a Gaussian's mean."""
 
+from __future__ import annotations
+
 import math
 from fractions import Fraction
 from functools import partial
@@ -13,6 +15,7 @@ from .._core import validation as validate
 from .._core.distribution import ExponentialForm, Values
 from .._core.special import LOG_2PI, log1p_ratio
 from .._core.validation import FloatArray
+from ..sequential.moments import is_empty
 from ._fitting.summary import Observations, summarize
 from ._forms import constant_log_h, statistics
 from ._numerics.gamma_kl import exact_deviance
@@ -112,8 +115,11 @@ class Normal(Univariate):
             >>> Normal(0, 1).update([4], var=1)
             Normal(mean=2.0, var=0.5)
         """
+        var = validate.positive("var", var)
+        if is_empty(data):
+            return self
         summary = summarize(data)
-        noise = validate.positive("var", var) / summary.size
+        noise = var / summary.size
         prior_weight, weight = 1 / (1 + self.var / noise), 1 / (1 + noise / self.var)
         mean = summary.blend(self.mean, prior_weight, weight)
         return type(self)(mean, min(self.var, noise) * max(prior_weight, weight))
@@ -134,7 +140,10 @@ class Normal(Univariate):
             >>> print(f"{Normal(0, 1).log_evidence([1, 2, 6], var=1):.4f}")
             -13.8250
         """
-        summary, var = summarize(data), validate.positive("var", var)
+        var = validate.positive("var", var)
+        if is_empty(data):
+            return 0.0
+        summary = summarize(data)
         size, noise = summary.size, var / summary.size
         shift = summary.mean_minus(self.mean) / math.sqrt(self.var + noise)
         log_determinant = size * (LOG_2PI + math.log(var)) + log1p_ratio(self.var, noise)
@@ -151,7 +160,7 @@ class Normal(Univariate):
         """
         u = partial(statistics, (np.positive, np.square))
         log_h = partial(constant_log_h, value=-0.5 * LOG_2PI)
-        return ExponentialForm([self.mean / self.var, -0.5 / self.var], u, log_h, _log_g)
+        return ExponentialForm([self.mean / self.var, -0.5 / self.var], u, log_h, _log_g)._of(self)
 
     def _logpdf(self, x: Any) -> Any:
         z = x - self.mean

@@ -1,5 +1,7 @@
 """The normal-gamma distribution: inference for a Gaussian's mean and precision together."""
 
+from __future__ import annotations
+
 import math
 from functools import partial
 from typing import Self
@@ -13,6 +15,7 @@ from .._core.blocks import map_points
 from .._core.distribution import Distribution, ExponentialForm, Values
 from .._core.special import LOG_2PI, log1p_ratio
 from .._core.validation import FloatArray
+from ..sequential.moments import is_empty
 from ._fitting.summary import Observations, Summary, summarize
 from ._forms import constant_log_h
 from .gamma import Gamma
@@ -146,6 +149,8 @@ class NormalGamma(Distribution):
             >>> NormalGamma(0, 1, 1, 1).update([4])
             NormalGamma(loc=2.0, beta=2.0, shape=1.5, rate=5.0)
         """
+        if is_empty(data):
+            return self
         summary = summarize(data)
         beta = self.beta + summary.size
         loc = summary.blend(self.loc, self.beta / beta, summary.size / beta)
@@ -175,6 +180,8 @@ class NormalGamma(Distribution):
             >>> print(f"{NormalGamma(0, 1, 1, 1).log_evidence([4]):.4f}")
             -3.8005
         """
+        if is_empty(data):
+            return 0.0
         summary = summarize(data)
         known_mean = self._precision._log_evidence(summary.size, self._squares(summary))
         return known_mean - 0.5 * log1p_ratio(summary.size, self.beta)
@@ -190,7 +197,8 @@ class NormalGamma(Distribution):
         """
         pull = self.beta * self.loc
         eta = [self.shape - 0.5, -self.rate - 0.5 * pull * self.loc, pull, -0.5 * self.beta]
-        return ExponentialForm(eta, _statistics, partial(constant_log_h, point_axes=1), _log_g)
+        form = ExponentialForm(eta, _statistics, partial(constant_log_h, point_axes=1), _log_g)
+        return form._of(self)
 
     def _squares(self, summary: Summary) -> float:
         """What the data add to twice the rate."""

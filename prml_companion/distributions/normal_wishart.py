@@ -1,5 +1,7 @@
 """The normal-Wishart distribution, the conjugate prior of a Gaussian's mean and precision."""
 
+from __future__ import annotations
+
 import math
 from functools import partial
 from typing import Any, TypeAlias
@@ -10,9 +12,10 @@ from numpy.typing import ArrayLike
 from .._core import validation as validate
 from .._core.distribution import Distribution, ExponentialForm, Values
 from .._core.special import LOG_2PI, log1p_ratio
+from .._core.storable import State
 from .._core.validation import FloatArray
 from ..gaussian._factor import Root, factorize_definite
-from ..sequential.moments import Moments, RunningMoments, summarize
+from ..sequential.moments import Moments, RunningMoments, is_empty, summarize
 from ._fitting.wishart_equations import fit_wishart
 from ._numerics.matrix_points import log_dets, matrix_data, matrix_points
 from .multivariate_student import MultivariateStudentT
@@ -53,7 +56,7 @@ class NormalWishart(Distribution):
         self._set(loc=loc, beta=validate.positive("beta", beta), _wishart=wishart)
 
     @classmethod
-    def fit(cls, data: Pair) -> "NormalWishart":
+    def fit(cls, data: Pair) -> NormalWishart:
         """Maximum likelihood from a pair of means ``(N, D)`` and precisions ``(N, D, D)``.
 
         To learn from observed *points*, use ``update``.
@@ -178,11 +181,12 @@ class NormalWishart(Distribution):
         shifted = base.eta + np.append(0.5, -0.5 * np.outer(pull, self.loc))
         eta = np.concatenate((shifted, pull, [-0.5 * self.beta]))
         dim = self.dim
-        return ExponentialForm(
+        form = ExponentialForm(
             eta, partial(_u, dim, base), partial(_log_h, dim), partial(_log_g, dim, base)
         )
+        return form._of(self)
 
-    def update(self, data: ArrayLike | RunningMoments) -> "NormalWishart":
+    def update(self, data: ArrayLike | RunningMoments) -> NormalWishart:
         r"""The posterior of a mean and precision that have this prior.
 
         With :math:`\mathbf{d} = \bar{\mathbf{x}} - \boldsymbol\mu_0`, and S the sum of squares
@@ -200,6 +204,8 @@ class NormalWishart(Distribution):
             >>> NormalWishart(0, 1, 1, 1).update([1, 2, 3])
             NormalWishart(loc=[1.5], beta=4.0, scale=[[0.16666667]], dof=4.0)
         """
+        if is_empty(data, self.dim):
+            return self
         moments = summarize(data, self.dim)
         beta, offset = self.beta + moments.size, moments.offset_from(self.loc)
         # Step from whichever end is nearer, so that a distant one costs no digits.
@@ -236,9 +242,17 @@ class NormalWishart(Distribution):
             >>> print(f"{NormalWishart(0, 1, 1, 1).log_evidence([1, 2, 3]):.4f}")
             -6.5661
         """
+        if is_empty(data, self.dim):
+            return 0.0
         moments = summarize(data, self.dim)
         of_precision = self._wishart._log_evidence(self._squares(moments), moments.size)
         return of_precision - 0.5 * self.dim * log1p_ratio(moments.size, self.beta)
+
+    def _state(self) -> State:
+        return {"loc": self.loc, "beta": self.beta, "wishart": self._wishart}
+
+    def _restore(self, state: State) -> None:
+        self._set(_wishart=state.pop("wishart"), **state)
 
     def _squares(self, moments: Moments) -> Root:
         return scatter_root(

@@ -1,5 +1,7 @@
 """The von Mises distribution."""
 
+from __future__ import annotations
+
 import math
 from functools import cache, cached_property, partial
 from typing import Any, Self
@@ -113,7 +115,8 @@ class VonMises(Univariate):
             array([3., 0.])
         """
         u = partial(statistics, (np.cos, np.sin))
-        return ExponentialForm(self.concentration * u(self.loc), u, constant_log_h, _log_g)
+        form = ExponentialForm(self.concentration * u(self.loc), u, constant_log_h, _log_g)
+        return form._of(self)
 
     @cached_property
     def _log_peak(self) -> float:

@@ -1,5 +1,7 @@
 """The Wishart distribution, the conjugate prior of a Gaussian's precision matrix."""
 
+from __future__ import annotations
+
 import math
 from functools import cached_property, partial
 from typing import Any
@@ -14,12 +16,13 @@ from .._core.blocks import block_slices
 from .._core.distribution import Distribution, ExponentialForm, Values
 from .._core.frozen import read_only
 from .._core.special import gamma_entropy, log_gamma_peak, log_gamma_ratio
+from .._core.storable import State
 from .._core.validation import FloatArray
 from ..gaussian._definite import Definite
 from ..gaussian._factor import Root, factorize, factorize_definite
 from ..gaussian._log_det_divergence import refine_divergences
 from ..gaussian._natural import natural_matrix_factor
-from ..sequential.moments import Moments, RunningMoments, summarize
+from ..sequential.moments import Moments, RunningMoments, is_empty, summarize
 from ._fitting.wishart_equations import fit_wishart
 from ._numerics.matrix_points import log_det, log_dets, matrix_data, matrix_points
 from ._numerics.rounding import product_error
@@ -60,7 +63,7 @@ class Wishart(Distribution):
         self._set(scale=scale, dof=dof, _scale=Definite(factorize_definite("scale", scale)))
 
     @classmethod
-    def fit(cls, data: ArrayLike) -> "Wishart":
+    def fit(cls, data: ArrayLike) -> Wishart:
         r"""Maximum likelihood from positive definite matrices ``(N, D, D)``, not all equal.
 
         The mean :math:`\nu \mathbf{W}` matches the data's, and so does the mean log determinant.
@@ -167,9 +170,10 @@ class Wishart(Distribution):
         """
         dim = self.dim
         eta = np.append((self.dof - dim - 1) / 2, -0.5 * self._scale.inverse().matrix())
-        return ExponentialForm(eta, partial(_u, dim), partial(_log_h, dim), partial(_log_g, dim))
+        form = ExponentialForm(eta, partial(_u, dim), partial(_log_h, dim), partial(_log_g, dim))
+        return form._of(self)
 
-    def update(self, data: ArrayLike | RunningMoments, *, mean: ArrayLike) -> "Wishart":
+    def update(self, data: ArrayLike | RunningMoments, *, mean: ArrayLike) -> Wishart:
         r"""The posterior of a precision matrix that has this prior (PRML exercise 2.45).
 
         .. math::
@@ -184,7 +188,10 @@ class Wishart(Distribution):
             >>> Wishart(1, dof=2).update([1, 2, 3], mean=1)
             Wishart(scale=[[0.16666667]], dof=5.0)
         """
-        return self._absorb(*self._squares_about(data, mean))
+        centre = validate.vector("mean", mean, self.dim)
+        if is_empty(data, self.dim):
+            return self
+        return self._absorb(*self._squares_about(data, centre))
 
     def predictive(self, *, mean: ArrayLike) -> MultivariateStudentT:
         r"""The distribution of a new point with known ``mean``: a t with :math:`\nu - D + 1` dof.
@@ -204,7 +211,16 @@ class Wishart(Distribution):
             >>> print(f"{Wishart(1, dof=2).log_evidence([1, 2, 3], mean=1):.4f}")
             -5.9118
         """
-        return self._log_evidence(*self._squares_about(data, mean))
+        centre = validate.vector("mean", mean, self.dim)
+        if is_empty(data, self.dim):
+            return 0.0
+        return self._log_evidence(*self._squares_about(data, centre))
+
+    def _state(self) -> State:
+        return self._arguments() | self._scale.state()
+
+    def _restore(self, state: State) -> None:
+        self._set(_scale=Definite.take_from(state), **state)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         roots = self._scale.root @ self._draw_triangles(math.prod(shape), rng)
@@ -258,12 +274,13 @@ class Wishart(Distribution):
         densities[np.isnan(densities) & ~np.isnan(logs)] = -np.inf
         return densities
 
-    def _squares_about(self, data: ArrayLike | RunningMoments, mean: ArrayLike) -> tuple[Root, int]:
+    def _squares_about(
+        self, data: ArrayLike | RunningMoments, centre: FloatArray
+    ) -> tuple[Root, int]:
         moments = summarize(data, self.dim)
-        centre = validate.vector("mean", mean, self.dim)
         return scatter_root(moments, centre, moments.size), moments.size
 
-    def _absorb(self, squares: Root, size: int) -> "Wishart":
+    def _absorb(self, squares: Root, size: int) -> Wishart:
         """The posterior after ``size`` points whose sum of squares has the root ``squares``."""
         inverse_scale = Root(self._scale.inverse().root).plus(squares).triangular()
         if inverse_scale.singular:

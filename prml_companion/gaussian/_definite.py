@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from .._core.storable import State
 from .._core.validation import FloatArray
 from ._factor import Factor, Root
 
@@ -24,6 +25,13 @@ class Definite(NamedTuple):
     @property
     def log_det(self) -> float:
         return -self.factor.log_det if self.inverted else self.factor.log_det
+
+    def state(self) -> State:
+        return self.factor.state() | {"inverted": self.inverted}
+
+    @staticmethod
+    def take_from(state: State) -> "Definite":
+        return Definite(Factor.take_from(state), state.pop("inverted"))
 
     def matrix(self) -> FloatArray:
         return Root(self.root).covariance()

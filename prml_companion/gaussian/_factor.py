@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from .._core.storable import State
 from .._core.validation import ROUNDING_SLACK, FloatArray, IndexArray
 
 _EPSILON = 2.0**-52
@@ -114,6 +115,15 @@ class Factor(Root):
         if self.singular and magnitudes is not None:
             largest = np.abs(array).max(axis=1, keepdims=True, initial=0)
             self._magnitudes = np.minimum(magnitudes, _MAX_MAGNITUDE * largest)
+
+    def state(self) -> State:
+        """The arrays that a pickle keeps, since the covariance may have rounded detail away."""
+        return {"root": self.array, "pivots": self.pivots, "magnitudes": self._magnitudes}
+
+    @staticmethod
+    def take_from(state: State) -> "Factor":
+        """The factor in a pickled state, whose entries are removed from it."""
+        return Factor(state.pop("root"), state.pop("pivots"), state.pop("magnitudes"))
 
     @property
     def triangle(self) -> FloatArray:

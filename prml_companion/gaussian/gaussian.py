@@ -1,5 +1,7 @@
 """The multivariate Gaussian distribution and its algebra."""
 
+from __future__ import annotations
+
 import math
 from functools import cached_property
 from typing import Any
@@ -13,8 +15,9 @@ from .._core.cumulative import OverVectors
 from .._core.distribution import ExponentialForm, Values
 from .._core.frozen import read_only
 from .._core.special import LOG_2PI
+from .._core.storable import State
 from .._core.validation import FloatArray, IndexArray
-from ..sequential.moments import RunningMoments, summarize
+from ..sequential.moments import RunningMoments, is_empty, summarize
 from ._bayes import Reversal
 from ._definite import Definite
 from ._distance import squared_distance
@@ -57,14 +60,14 @@ class Gaussian(OverVectors):
         self._set(mean=mean, cov=cov, _factor=factorize("cov", cov))
 
     @staticmethod
-    def _of(mean: FloatArray, factor: Factor, **known: FloatArray) -> "Gaussian":
+    def _of(mean: FloatArray, factor: Factor, **known: FloatArray) -> Gaussian:
         """A result of the algebra. Its factor can hold detail that ``cov`` would round away."""
         gaussian = object.__new__(Gaussian)
         gaussian._set(mean=mean, _factor=factor, **known)
         return gaussian
 
     @classmethod
-    def from_precision(cls, mean: ArrayLike, precision: ArrayLike) -> "Gaussian":
+    def from_precision(cls, mean: ArrayLike, precision: ArrayLike) -> Gaussian:
         r"""The Gaussian with covariance :math:`\boldsymbol\Lambda^{-1}` (PRML 2.68).
 
         Examples:
@@ -77,7 +80,7 @@ class Gaussian(OverVectors):
         return cls._of(mean, root.triangular(), precision=precision)
 
     @classmethod
-    def fit(cls, data: ArrayLike | RunningMoments) -> "Gaussian":
+    def fit(cls, data: ArrayLike | RunningMoments) -> Gaussian:
         """The maximum-likelihood Gaussian: the data's mean and covariance (PRML 2.121, 2.122).
 
         Args:
@@ -180,7 +183,7 @@ class Gaussian(OverVectors):
         values: NDArray[np.complex128] = np.exp(exponent)
         return values
 
-    def kl_divergence(self, other: "Gaussian") -> float:
+    def kl_divergence(self, other: Gaussian) -> float:
         r"""The divergence KL(self || other) in nats, with other's moments m and L (PRML ex. 2.13).
 
         .. math::
@@ -221,9 +224,9 @@ class Gaussian(OverVectors):
             >>> Gaussian(2, 4).exponential_form().eta
             array([ 0.5  , -0.125])
         """
-        return gaussian_form(self.mean, self.precision)
+        return gaussian_form(self.mean, self.precision)._of(self)
 
-    def marginal(self, indices: ArrayLike) -> "Gaussian":
+    def marginal(self, indices: ArrayLike) -> Gaussian:
         """The distribution of the entries ``indices``, in the order given (PRML 2.98).
 
         Examples:
@@ -234,7 +237,7 @@ class Gaussian(OverVectors):
         factor = self._factor.rows(kept).triangular()
         return self._of(self.mean[kept], factor, cov=self.cov[kept[:, None], kept])
 
-    def condition(self, indices: ArrayLike, values: ArrayLike) -> "Gaussian":
+    def condition(self, indices: ArrayLike, values: ArrayLike) -> Gaussian:
         r"""The distribution of the other entries, given ``x[indices] = values`` (PRML 2.81, 2.82).
 
         .. math::
@@ -256,7 +259,7 @@ class Gaussian(OverVectors):
         shift = cross @ (known.whitener @ (values - self.mean[given]))
         return self._of(self.mean[rest] + shift, factor)
 
-    def affine(self, matrix: ArrayLike, offset: ArrayLike | None = None) -> "Gaussian":
+    def affine(self, matrix: ArrayLike, offset: ArrayLike | None = None) -> Gaussian:
         r"""The distribution of :math:`\mathbf{A} \mathbf{x} + \mathbf{b}`, for any A ``(M, D)``.
 
         .. math::
@@ -275,7 +278,7 @@ class Gaussian(OverVectors):
             mean += validate.vector("offset", offset, len(matrix))
         return self._of(mean, self._factor.mapped(matrix).triangular())
 
-    def __add__(self, other: "Gaussian | ArrayLike") -> "Gaussian":
+    def __add__(self, other: Gaussian | ArrayLike) -> Gaussian:
         """The sum with an independent Gaussian, or with a constant vector (PRML exercise 2.31).
 
         Examples:
@@ -291,11 +294,11 @@ class Gaussian(OverVectors):
 
     __radd__ = __add__
 
-    def __neg__(self) -> "Gaussian":
+    def __neg__(self) -> Gaussian:
         """The distribution of minus x."""
         return self._of(0.0 - self.mean, self._factor, cov=self.cov)
 
-    def __sub__(self, other: "Gaussian | ArrayLike") -> "Gaussian":
+    def __sub__(self, other: Gaussian | ArrayLike) -> Gaussian:
         """The difference from an independent Gaussian, or from a constant vector.
 
         Examples:
@@ -304,11 +307,11 @@ class Gaussian(OverVectors):
         """
         return self + -(other if isinstance(other, Gaussian) else validate.vector("other", other))
 
-    def __rsub__(self, other: ArrayLike) -> "Gaussian":
+    def __rsub__(self, other: ArrayLike) -> Gaussian:
         """A constant vector less x."""
         return -self + other
 
-    def product(self, other: "Gaussian") -> "Gaussian":
+    def product(self, other: Gaussian) -> Gaussian:
         r"""The product of the two densities, normalised: precisions add.
 
         .. math::
@@ -325,7 +328,7 @@ class Gaussian(OverVectors):
         require_gaussian("other", other, self.dim)
         return self._given_noisy_copy("other", other.mean, other._factor)
 
-    def update(self, data: ArrayLike | RunningMoments, *, cov: ArrayLike) -> "Gaussian":
+    def update(self, data: ArrayLike | RunningMoments, *, cov: ArrayLike) -> Gaussian:
         r"""The posterior of an unknown mean that has this prior (PRML exercise 2.40).
 
         .. math::
@@ -341,11 +344,14 @@ class Gaussian(OverVectors):
             >>> Gaussian(0, 1).update([1, 2, 6], cov=1)
             Gaussian(mean=[2.25], cov=[[0.25]])
         """
-        moments, noise = summarize(data, self.dim), self._known_factor(cov)
+        noise = self._known_factor(cov)
+        if is_empty(data, self.dim):
+            return self
+        moments = summarize(data, self.dim)
         mean_noise = Root(noise.array / math.sqrt(moments.size))
         return self._given_noisy_copy("data", moments.mean, mean_noise)
 
-    def predictive(self, *, cov: ArrayLike) -> "Gaussian":
+    def predictive(self, *, cov: ArrayLike) -> Gaussian:
         """The distribution of a new point whose mean has this prior and whose ``cov`` is known.
 
         Examples:
@@ -361,13 +367,24 @@ class Gaussian(OverVectors):
             >>> print(f"{Gaussian(0, 1).log_evidence([1, 2, 6], cov=1):.4f}")
             -13.8250
         """
-        moments, noise = summarize(data, self.dim), self._known_factor(cov)
+        noise = self._known_factor(cov)
+        if is_empty(data, self.dim):
+            return 0.0
+        moments = summarize(data, self.dim)
         size = moments.size
         of_mean = self._factor.plus(Root(noise.array / math.sqrt(size))).triangular()
         between = self._of(moments.offset_from(self.mean), of_mean).logpdf(np.zeros(self.dim))
         within = (size - 1) * (self.dim * LOG_2PI + noise.log_det) + self.dim * math.log(size)
         within += float(np.vdot(noise.inverse_covariance(), moments.scatter))
         return float(between) - 0.5 * within
+
+    def _state(self) -> State:
+        # A precision that was given must come back to the last digit.
+        known = {"precision": self.precision} if "precision" in vars(self) else {}
+        return self._arguments() | known | self._factor.state()
+
+    def _restore(self, state: State) -> None:
+        self._set(_factor=Factor.take_from(state), **state)
 
     def _standardized(self, x: FloatArray) -> FloatArray:
         """In one dimension, how many standard deviations each number lies above the mean."""
@@ -403,7 +420,7 @@ class Gaussian(OverVectors):
     def _known_factor(self, cov: ArrayLike) -> Factor:
         return factorize_definite("cov", validate.symmetric_matrix("cov", cov, self.dim))
 
-    def _given_noisy_copy(self, name: str, copy: FloatArray, noise: Root) -> "Gaussian":
+    def _given_noisy_copy(self, name: str, copy: FloatArray, noise: Root) -> Gaussian:
         reversal = Reversal(self.mean, self._factor, np.eye(self.dim), noise)
         require_possible(name, reversal.evidence, copy, self.mean)
         return self._of(reversal.posterior_mean(copy), reversal.posterior)

@@ -1,5 +1,7 @@
 """The linear-Gaussian conditional, and Bayes' theorem for it."""
 
+from __future__ import annotations
+
 from functools import cached_property
 
 import numpy as np
@@ -7,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._core import validation as validate
 from .._core.frozen import Frozen, read_only
+from .._core.storable import State
 from .._core.validation import FloatArray
 from ._bayes import Reversal, joint_root
 from ._factor import Factor, factorize
@@ -70,7 +73,7 @@ class LinearGaussian(Frozen):
         root = joint_root(prior._factor, self.matrix, self._noise)
         return Gaussian._of(mean, root.rows(np.arange(len(mean))).triangular())
 
-    def reverse(self, prior: Gaussian) -> "LinearGaussian":
+    def reverse(self, prior: Gaussian) -> LinearGaussian:
         r"""The conditional of z given x, for every x at once (PRML 2.116; Lemma B).
 
         .. math::
@@ -115,6 +118,12 @@ class LinearGaussian(Frozen):
         mean = np.concatenate((prior.mean, expected))
         root = joint_root(prior._factor, self.matrix, self._noise)
         return Gaussian._of(mean, root.rows(np.arange(-prior.dim, len(expected))).triangular())
+
+    def _state(self) -> State:
+        return self._arguments() | self._noise.state()
+
+    def _restore(self, state: State) -> None:
+        self._set(_noise=Factor.take_from(state), **state)
 
     def _expected(self, prior: Gaussian) -> FloatArray:
         require_gaussian("prior", prior, self.matrix.shape[1])

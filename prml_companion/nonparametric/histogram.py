@@ -1,5 +1,7 @@
 """The histogram as a density."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._core import validation as validate
 from .._core.distribution import Distribution, Values
 from .._core.frozen import read_only
+from .._core.storable import State
 from .._core.validation import FloatArray, IndexArray
 from . import _points
 
@@ -77,6 +80,9 @@ class HistogramDensity(Distribution):
             array([  0., -inf])
         """
         return _points.log_density(self._logpdf, x, self.data)
+
+    def _arguments(self) -> State:
+        return {"data": self.data, "bins": self.edges}
 
     def _cells(self, points: FloatArray) -> tuple[IndexArray, ...]:
         """Each point's nearest bin along each axis."""

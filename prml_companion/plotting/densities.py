@@ -1,5 +1,7 @@
 """Densities over one or two variables."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """State-space results against time, with their bands."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any, Literal
 

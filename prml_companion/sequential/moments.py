@@ -1,5 +1,7 @@
 """A mean and a covariance that grow with the data and can be merged."""
 
+from __future__ import annotations
+
 import math
 from functools import reduce
 from typing import Any, NamedTuple, cast
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 from .._core import validation as validate
 from .._core.blocks import block_slices, centred_columns
 from .._core.frozen import Frozen
+from .._core.storable import State
 from .._core.validation import FloatArray
 
 _FEW_POINTS = 4096
@@ -37,7 +40,7 @@ class Moments(NamedTuple):
         """The mean less ``point``."""
         return (self.origin - point) + self.shift
 
-    def merge(self, other: "Moments") -> "Moments":
+    def merge(self, other: Moments) -> Moments:
         size = self.size + other.size
         gap = other.offset_from(self.origin) - self.shift
         between = (self.size * other.size / size) * (gap[:, None] * gap)
@@ -84,7 +87,7 @@ class RunningMoments(Frozen):
             dim = points.shape[1]
         self._set(_moments=_measure(points) if len(points) else None, _dim=dim)
 
-    def update(self, data: ArrayLike) -> "RunningMoments":
+    def update(self, data: ArrayLike) -> RunningMoments:
         """The summary with more points, or one more; this one is unchanged.
 
         Examples:
@@ -94,7 +97,7 @@ class RunningMoments(Frozen):
         more = RunningMoments(data, dim=self._width)
         return self._joined(more, self._dim if self._width else more._dim)
 
-    def merge(self, other: "RunningMoments") -> "RunningMoments":
+    def merge(self, other: RunningMoments) -> RunningMoments:
         """The summary of both sets of data, also written ``self + other``.
 
         Examples:
@@ -137,6 +140,20 @@ class RunningMoments(Frozen):
     def __repr__(self) -> str:
         return super().__repr__() if self._moments else f"RunningMoments(dim={self._dim})"
 
+    def _arguments(self) -> State:
+        known = {"mean": self.mean, "cov": self.cov} if self._moments else {}
+        return {"dim": self._dim, "count": self.count} | known
+
+    def _state(self) -> State:
+        state: State = {"dim": self._dim, "count": self.count}
+        if self._moments:
+            _, state["origin"], state["shift"], state["scatter"] = self._moments
+        return state
+
+    def _restore(self, state: State) -> None:
+        dim, count = state.pop("dim"), state.pop("count")
+        self._set(_moments=Moments(count, **state) if count else None, _dim=dim)
+
     @property
     def _width(self) -> int | None:
         return len(self._moments.origin) if self._moments else self._dim
@@ -148,11 +165,20 @@ class RunningMoments(Frozen):
         validate.require_size("data", self.count, minimum)
         return cast(Moments, self._moments)
 
-    def _joined(self, other: "RunningMoments", dim: int | None) -> "RunningMoments":
+    def _joined(self, other: RunningMoments, dim: int | None) -> RunningMoments:
         parts = [part for part in (self._moments, other._moments) if part]
         joined = object.__new__(RunningMoments)
         joined._set(_moments=reduce(Moments.merge, parts) if parts else None, _dim=dim)
         return joined
+
+
+def is_empty(data: ArrayLike | RunningMoments, dim: int = 1) -> bool:
+    """Whether ``data`` is a batch of no points, which leaves a prior as it is."""
+    if isinstance(data, RunningMoments):
+        return not data.count and data._dim in (None, dim)
+    if isinstance(data, (list, tuple)):
+        return not data
+    return getattr(data, "shape", None) in ((0,), (0, dim))
 
 
 def summarize(

@@ -80,10 +80,26 @@ def test_running_moments_stand_for_the_data(prior, known, data, likelihood):
 
 @models()
 def test_bad_data_are_named(prior, known, data, likelihood):
-    for bad in ([], data * np.nan, np.ones((2, 2, 2))):
+    for bad in (data * np.nan, np.ones((2, 2, 2))):
         for method in (prior.update, prior.log_evidence):
             with pytest.raises(ValueError, match="^data"):
                 method(bad, **known)
+
+
+@pytest.mark.parametrize(
+    ("prior", "known", "data"),
+    [
+        *(model[:3] for model in MODELS.values()),
+        (pc.Gaussian([0, 1], np.eye(2)), {"cov": np.eye(2)}, np.eye(2)),
+        (pc.Wishart(np.eye(2), 3), {"mean": [0, 1]}, np.eye(2)),
+        (pc.NormalWishart([0, 1], 2, np.eye(2), 3), {}, np.eye(2)),
+    ],
+)
+def test_no_data_leave_the_prior(prior, known, data):
+    summaries = [] if "trials" in known or type(prior) is pc.Beta else [pc.RunningMoments()]
+    for nothing in ([], data[:0], *summaries):
+        assert prior.update(nothing, **known) == prior
+        assert prior.log_evidence(nothing, **known) == 0
 
 
 def test_each_count_may_have_its_own_trials():

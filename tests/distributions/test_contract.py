@@ -58,6 +58,7 @@ def test_every_exported_family_has_a_specimen():
         name
         for name in pc.__all__
         if any(part in getattr(getattr(pc, name), "__module__", "") for part in in_scope)
+        and issubclass(getattr(pc, name), pc.Distribution)
     }
     assert len(exported) >= 16
     assert exported <= set(BY_NAME)

@@ -199,7 +199,8 @@ INDEFINITE = [[1, 0.9, -0.9], [0.9, 1, 0.9], [-0.9, 0.9, 1]]
         (lambda: STANDARD.condition([0], [0, 0]), "values must have shape"),
         (lambda: STANDARD.affine(np.eye(3)), "matrix must have shape"),
         (lambda: STANDARD + Gaussian(0, 1), "other must have dimension 2"),
-        (lambda: STANDARD.update([], cov=np.eye(2)), "data must not be empty"),
+        (lambda: STANDARD.update([], cov=np.eye(3)), "cov must have shape"),
+        (lambda: STANDARD.update(np.empty((0, 3)), cov=np.eye(2)), "data must"),
     ],
 )
 def test_bad_input(call, message):

@@ -38,6 +38,7 @@ class MixtureConvergence(Convergence):
 
     starts: int
     collapsed: int
+    _reports = ("starts", "collapsed")
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, starts={self.starts}, collapsed={self.collapsed})"

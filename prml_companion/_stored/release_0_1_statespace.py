@@ -1,0 +1,53 @@
+"""The state-space entries of the tables in ``release_0_1``."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Parameter(NamedTuple):
+    value: Any
+    stack: Any  # (steps or 1, rows, columns); a covariance is held as its root.
+    varies: bool
+    singular: bool
+    origin: str  # The argument of a ready model that set the number of steps.
+
+
+class System(NamedTuple):
+    transition: Parameter
+    transition_cov: Parameter
+    transition_offset: Parameter
+    observation: Parameter
+    observation_cov: Parameter
+    observation_offset: Parameter
+
+
+class Belief(NamedTuple):
+    sources: Any  # (2, capacity, n): finite rows then diffuse ones; and those of rounding.
+    means: Any  # (1, 2 n + 1, series): the means, their largest sizes, the log likelihood.
+    finite: int
+    diffuse: int
+    is_prior: bool  # The next observation is of this state, not of its successor.
+
+
+class Estimates(NamedTuple):
+    kinds: tuple[int, ...]  # 0 for predicted, 1 filtered, 2 smoothed, 3 lag-one.
+    means: Any  # (kind, group, T, n, series)
+    covs: Any  # (kind, group, T, n, n)
+    innovations: Any  # (group, T, m, series)
+    ends: list[Belief]  # One for each group.
+
+
+MOVED: dict[str, dict[str, Any]] = {
+    "statespace._system": {"Parameter": Parameter, "System": System, "Belief": Belief},
+    "statespace._estimates": {"Estimates": Estimates},
+    "statespace.fits": {"Fit": "prml_companion:Fit", "ParameterFit": "prml_companion:ParameterFit"},
+    # A function is pickled by its address too, as in ``partial(local_level, 1)``.
+    "statespace.em": {"fit_em": "prml_companion:fit_em"},
+    "statespace.maximum_likelihood": {"fit_ml": "prml_companion:fit_ml"},
+    "statespace.ready": {
+        name: f"prml_companion:{name}"
+        for name in ("constant_velocity", "local_level", "local_linear_trend")
+    },
+}
+
+READERS: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {}
