@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any, Literal
 
 import matplotlib as mpl
@@ -40,7 +39,8 @@ def plot_states(
         which: The estimate to draw; by default the smoothed one, if there is one.
         state: The position of the variable in the state.
         mass: The probability within the band at each step; zero draws no band.
-        x: The T times. By default the data's pandas index, or else 0, 1, 2 and so on.
+        x: The T times, counting any dates that were filled in. By default ``result.index``, or
+            else 0, 1, 2 and so on.
         data: Whether to draw the data. A second call on the same axes does not repeat them.
         series: Which series, if the result is a batch.
         ax: Where to draw.
@@ -116,7 +116,10 @@ def plot_forecast(
     (position,) = validate.indices(name, chosen, size)
     validate.probability("mass", mass)
     times = _times(result, x)
-    future = _continued(times, steps) if future_x is None else _sized("future_x", future_x, steps)
+    if future_x is None:
+        times, future = _continued(times, steps)
+    else:
+        future = _sized("future_x", future_x, steps)
     ax = axes_or_current(ax)
     if state is None:
         _draw_data(ax, times, y[:, position])
@@ -144,27 +147,26 @@ def _times(result: FilterResult, x: ArrayLike | None) -> Any:
 def _sized(name: str, times: Any, steps: int) -> Any:
     if np.shape(times) != (steps,):
         raise ValueError(f"{name} must have shape ({steps},), got {np.shape(times)}")
-    if hasattr(times, "inferred_type"):  # A pandas index, which may know its calendar.
-        return times
-    return np.asarray(times)
+    return times if _is_pandas_index(times) else np.asarray(times)
 
 
-def _continued(times: Any, steps: int) -> Any:
-    counts = np.arange(1, steps + 1)
-    if hasattr(times, "to_timestamp"):
-        return times[-1:].repeat(steps) + counts
-    with warnings.catch_warnings(action="ignore"):  # That its type will change; either serves.
-        frequency = getattr(times, "freq", None) or getattr(times, "inferred_freq", None)
-    if frequency and hasattr(times, "to_period"):
-        import pandas as pd  # type: ignore[import-untyped]
+def _continued(times: Any, steps: int) -> tuple[Any, Any]:
+    """The data's times and those of the next steps, in one type."""
+    if _is_pandas_index(times):
+        from ..statespace.dates.grid import continued  # This loads pandas, which is optional.
 
-        return pd.date_range(times[-1], periods=steps + 1, freq=frequency)[1:]
+        if (longer := continued(times, steps)) is not None:
+            return longer[:-steps].rename(times.name), longer[-steps:]
     values = np.asarray(times)
     if values.dtype.kind in "iufmM" and len(values) > 1:
         gaps = np.diff(values)
         if gaps[-1] and np.allclose(gaps / gaps[-1], 1):
-            return values[-1] + gaps[-1] * counts
+            return times, values[-1] + gaps[-1] * np.arange(1, steps + 1)
     raise ValueError("future_x must be given, since the data's times are not evenly spaced")
+
+
+def _is_pandas_index(times: Any) -> bool:
+    return hasattr(times, "inferred_type")
 
 
 def _plottable(times: Any) -> Any:
@@ -192,7 +194,7 @@ def _draw_band(
     style: dict[str, Any],
 ) -> None:
     sequence = sequence if series is None else sequence[series]
-    known = np.isfinite(sequence.var[:, position])  # A diffuse state's mean is a placeholder.
+    known = np.isfinite(sequence.var[:, position])  # An unidentified state is left undrawn.
     mean, lower, upper = (
         np.where(known, values[:, position], np.nan)
         for values in (sequence.mean, *sequence.interval(mass))
