@@ -1,14 +1,19 @@
-# Each target installs what it needs into .venv. PYTHON must be 3.11 or later.
+# Each target installs what it needs into .venv, and makes that anew if it is broken.
+# PYTHON must be 3.11 or later.
 PYTHON ?= python3
 VENV ?= .venv
 BUILD ?= _build
 
-BIN := $(VENV)/bin
+# Windows keeps an environment's programs in Scripts.
+SCRIPTS := $(shell $(PYTHON) -c "import os; print('Scripts' if os.name == 'nt' else 'bin')")
+BIN = $(VENV)/$(SCRIPTS)
+# An environment outlives a change of the default Python, but gives way to one that is named.
+ENVIRONMENT := $(PYTHON) .ci/environment.py $(if $(filter file,$(origin PYTHON)),,--this-python)
 SPHINX_OPTIONS := -W -j auto -c . -d $(BUILD)/doctrees book $(BUILD)/html
 # Pages and tests already run one to a core.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
 
-.PHONY: html test test-browser lint bench mutate serve clean
+.PHONY: html test test-lowest test-browser lint bench mutate serve clean distclean FORCE
 .PRECIOUS: $(VENV)/.installed-%
 
 html: $(VENV)/.installed-book  ## Run the cells, check the lines, write _build/html
@@ -16,6 +21,11 @@ html: $(VENV)/.installed-book  ## Run the cells, check the lines, write _build/h
 
 test: $(VENV)/.installed-test  ## Tests, doctests and line checks
 	$(ONE_THREAD) $(BIN)/pytest -q -n auto --dist loadfile
+
+test-lowest: override VENV := $(VENV)-lowest
+test-lowest:  ## The library's tests at the lowest declared versions
+	@$(ENVIRONMENT) $(VENV) --install test-library --lowest
+	$(ONE_THREAD) $(BIN)/pytest -q -n auto --dist loadfile --ignore tests/book
 
 test-browser: html $(VENV)/.installed-browser  ## Try the built site; needs Chromium and npm
 	$(ONE_THREAD) $(BIN)/pytest -q -n auto tests/browser
@@ -35,12 +45,12 @@ serve: $(VENV)/.installed-serve  ## Preview on http://127.0.0.1:8000, rebuilding
 	$(ONE_THREAD) $(BIN)/sphinx-autobuild --host 127.0.0.1 --watch prml_companion \
 		--re-ignore __pycache__ $(ARGS) $(SPHINX_OPTIONS)
 
-clean:
+clean:  ## Remove the built site
 	rm -rf $(BUILD)
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+distclean: clean  ## Remove the environments too
+	$(ENVIRONMENT) $(VENV) --remove
+	$(ENVIRONMENT) $(VENV)-lowest --remove
 
-$(VENV)/.installed-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
-	touch $@
+$(VENV)/.installed-%: FORCE
+	@$(ENVIRONMENT) $(VENV) --install $*

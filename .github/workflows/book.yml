@@ -19,20 +19,22 @@ jobs:
         include:
           - python: "3.11"
             command: .ci/run
-          - python: "3.13"
+          - python: "3.11"
+            command: make test-lowest
+          - python: "3.14"
             command: make lint html test
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: pyproject.toml
       - run: ${{ matrix.command }}
-      - if: matrix.python == '3.11'
-        uses: actions/upload-pages-artifact@v4
+      - if: matrix.command == '.ci/run'
+        uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -49,4 +51,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
