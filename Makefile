@@ -23,7 +23,7 @@ test: $(VENV)/.installed-test  ## Tests, doctests and line checks
 	$(ONE_THREAD) $(BIN)/pytest -q -n auto --dist loadfile
 
 test-lowest: override VENV := $(VENV)-lowest
-test-lowest:  ## The library's tests at the lowest declared versions
+test-lowest:  ## The library's tests at the lowest declared versions; Python 3.13 at most
 	@$(ENVIRONMENT) $(VENV) --install test-library --lowest
 	$(ONE_THREAD) $(BIN)/pytest -q -n auto --dist loadfile --ignore tests/book
 

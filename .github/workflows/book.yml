@@ -18,9 +18,9 @@ jobs:
       matrix:
         include:
           - python: "3.11"
-            command: .ci/run
-          - python: "3.11"
-            command: make test-lowest
+            command: .ci/run # Includes the tests at the lowest declared versions.
+          - python: "3.13"
+            command: make test
           - python: "3.14"
             command: make lint html test
     steps:

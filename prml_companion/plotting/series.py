@@ -40,7 +40,7 @@ def plot_states(
         state: The position of the variable in the state.
         mass: The probability within the band at each step; zero draws no band.
         x: The T times, counting any dates that were filled in. By default ``result.index``, or
-            else 0, 1, 2 and so on.
+            else 0, 1, 2 and so on. Durations are drawn in seconds.
         data: Whether to draw the data. A second call on the same axes does not repeat them.
         series: Which series, if the result is a batch.
         ax: Where to draw.
@@ -170,6 +170,8 @@ def _is_pandas_index(times: Any) -> bool:
 
 
 def _plottable(times: Any) -> Any:
+    if times.dtype.kind == "m":  # Matplotlib would show bare counts of the array's own unit.
+        return times / np.timedelta64(1, "s")
     return times.to_timestamp() if hasattr(times, "to_timestamp") else times
 
 

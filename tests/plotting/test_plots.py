@@ -39,6 +39,16 @@ def test_an_unmeasured_state_has_no_data_and_no_placeholder(ax):
     assert_allclose(slope.get_ydata()[:2], [np.nan, 2])
 
 
+def test_a_forecast_that_nothing_identifies_is_left_undrawn(ax):
+    result = TREND.filter([3.0])
+    plotting.plot_states(result, "predicted", ax=ax)
+    plotting.plot_forecast(result, 3, x=[0], future_x=[1, 2, 3], ax=ax)
+    FigureCanvasAgg(ax.figure).draw()
+    _, predicted, forecast = (line.get_ydata() for line in ax.lines)
+    assert np.isnan(predicted).all() and np.isnan(forecast).all()
+    assert np.isfinite(ax.get_ylim()).all()
+
+
 @pytest.mark.parametrize(
     "index",
     [

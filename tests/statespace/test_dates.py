@@ -97,6 +97,7 @@ def test_a_plotted_forecast_carries_on_from_filled_dates(name):
     plotting.plot_forecast(result, 4, ax=ax)
     _, smoothed, forecast = (drawn.get_xydata() for drawn in ax.lines)
     times = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
+    times = times.total_seconds() if isinstance(index, pd.TimedeltaIndex) else times
     (expected,) = Figure().subplots().plot(times, np.arange(ROWS))
     assert_allclose(np.r_[smoothed, forecast], expected.get_xydata(), rtol=1e-13, atol=1e-9)
 
