@@ -156,6 +156,8 @@ def _continued(times: Any, steps: int) -> tuple[Any, Any]:
         from ..statespace.dates.grid import continued  # This loads pandas, which is optional.
 
         if (longer := continued(times, steps)) is not None:
+            if times.inferred_type == "string":  # Matplotlib draws text as categories.
+                return times, longer[-steps:].astype(str)
             return longer[:-steps].rename(times.name), longer[-steps:]
     values = np.asarray(times)
     if values.dtype.kind in "iufmM" and len(values) > 1:

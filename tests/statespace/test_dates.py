@@ -117,6 +117,11 @@ WRITTEN = {
     "day first": ("MS", lambda y: through_csv(y, date_format="%d/%m/%Y")),
     "month first": ("MS", lambda y: through_csv(y, date_format="%m/%d/%Y")),
     "short years": ("D", lambda y: through_csv(y, date_format="%m/%d/%y")),
+    "a spreadsheet's days": ("B", lambda y: through_csv(y, date_format="%d-%b-%y")),
+    "a spreadsheet's months": ("MS", lambda y: through_csv(y, date_format="%b %Y")),
+    "twelve-hour clock": ("h", lambda y: through_csv(y, date_format="%m/%d/%Y %I:%M %p")),
+    "days as numbers": ("D", lambda y: through_csv(y, date_format="%Y%m%d")),
+    "months as numbers": ("MS", lambda y: through_csv(y, date_format="%Y%m")),
     "month names": ("D", lambda y: through_csv(y, date_format="%d %b %Y")),
 }
 
@@ -172,6 +177,7 @@ FAULTY = {
     "swapped": (DAYS[[0, 2, 1, 3]], "2019-10-09 00:00:00 comes before 2019-10-08"),
     "two rows backwards": (DAYS[[1, 0]], "out of order"),
     "text backwards": (DAYS[::-1].strftime("%Y-%m-%d"), "out of order"),
+    "numbers backwards": (DAYS[::-1].strftime("%Y%m%d").astype(int), "out of order"),
     "periods backwards": (DAYS.to_period()[::-1], "out of order"),
     "years backwards": (pd.RangeIndex(2020, 2000, -1), "out of order"),
     "repeated": (DAYS[[0, 1, 1, 2]], "repeats 2019-10-08"),
@@ -197,8 +203,8 @@ def test_faulty_dates_are_refused_and_the_remedy_works(index, message):
         with pytest.raises(ValueError, match=rf"{message}.*y\.to_numpy\(\)") as refusal:
             method(y)
     advice = str(refusal.value)
-    if "y.index = pd.to_datetime(y.index)" in advice:
-        y.index = pd.to_datetime(y.index)
+    if parsing := re.search(r"as in y.index = (.*?\)), and", advice):
+        y.index = eval(parsing[1], {"y": y, "pd": pd})
     remedy = re.search(r"pass (y.*?[)\]])[ ,;] ?(to|or|with|if)", advice)[1]
     mended = TREND.filter(eval(remedy, {"y": y, "pd": pd, "np": np}))
     assert mended.index.is_monotonic_increasing and mended.index.is_unique
@@ -219,6 +225,7 @@ def test_an_enormous_grid_is_never_made():
     [
         [0, 1, 3, 4],
         [7, 2, 5, 2],
+        [200001, 200057, 200003],
         ["a", "c", "b", "May"],
         ["17", "3", "4", "9"],
         ["1.5", "2.5", "2.7", "9"],

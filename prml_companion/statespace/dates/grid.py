@@ -57,7 +57,7 @@ def grid_with_gaps(index: Any) -> Grid | None:
         raise ValueError(_complaint(index, (increasing or options)[0]))
     if grid.size == len(index):
         return None
-    if index.dtype.kind in "iuf" and index.name is None:
+    if grid.times.dtype.kind in "iuf" and index.name is None:
         raise ValueError(
             "y's index skips some numbers, which may be years or only row numbers: pass "
             f'y.rename_axis("year") to have the gaps filled, or {_AS_THEY_STAND}'
@@ -139,7 +139,8 @@ def _complaint(index: Any, times: Any) -> str:
     if isinstance(index, pd.MultiIndex):
         remedy = f"select one series, indexed by its dates alone, and if need be {remedy}"
     elif times.dtype.kind == "M" and not isinstance(index, pd.DatetimeIndex):
-        remedy = f"set y.index = pd.to_datetime(y.index) and {remedy}"
+        text = "y.index.astype(str)" if index.dtype.kind in "iu" else "y.index"
+        remedy = f"parse it, as in y.index = pd.to_datetime({text}), and {remedy}"
     return f"y's index {fault}. Either {remedy}; or {_AS_THEY_STAND}"
 
 

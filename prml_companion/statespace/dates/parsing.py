@@ -3,6 +3,7 @@
 import contextlib
 import re
 import warnings
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,11 @@ from pandas.tseries.api import guess_datetime_format
 _TIME_NAME = re.compile(r"(.*[ _])?(years?|yr)|t|time|timestamp", re.IGNORECASE)
 _EARLIEST_YEAR, _LATEST_YEAR = 1500, 2200
 _QUARTER = re.compile(r"\d{4}-?Q[1-4]")
-_SHORT_DATE = re.compile(r"\d\d?/\d\d?/\d\d")
+# Formats that spreadsheets write and pandas does not guess.
+_OTHER_LAYOUTS = (
+    *("%m/%d/%y", "%d/%m/%y", "%d-%b-%y", "%m/%d/%y %H:%M", "%d/%m/%y %H:%M"),
+    *("%m/%d/%Y %I:%M %p", "%m/%d/%Y %I:%M:%S %p", "%b %Y", "%B %Y", "%b-%Y", "%b-%y", "%m/%Y"),
+)
 _DATED = (pd.DatetimeIndex, pd.PeriodIndex, pd.TimedeltaIndex)
 
 
@@ -29,7 +34,7 @@ def interpretations(index: Any) -> list[Any]:
     if isinstance(index, pd.CategoricalIndex):
         index = pd.Index(np.asarray(index), name=index.name)
     if index.dtype.kind in "iuf":
-        return [index] if _are_times(index) else []
+        return _numbered(index)
     known = index.dropna()
     if known.empty:
         return []
@@ -45,12 +50,21 @@ def interpretations(index: Any) -> list[Any]:
     return []
 
 
-def _are_times(numbers: Any) -> bool:
+def _numbered(numbers: Any) -> list[Any]:
     """Most numbers in an index only name the rows, and selecting or sorting rows scatters them."""
-    if _TIME_NAME.fullmatch(str(numbers.name)):
-        return True
     known = numbers.dropna()
-    return bool(len(known) and known.min() >= _EARLIEST_YEAR and known.max() <= _LATEST_YEAR)
+    if known.empty:
+        return []
+    low, high = float(known.min()), float(known.max())
+
+    def start_with_years(unit: int) -> bool:
+        return _EARLIEST_YEAR * unit <= low and high < (_LATEST_YEAR + 1) * unit
+
+    for unit, layout in (100, "%Y%m"), (10000, "%Y%m%d"):
+        if numbers.dtype.kind != "f" and start_with_years(unit):
+            with contextlib.suppress(ValueError):
+                return [pd.to_datetime(numbers.astype(str), format=layout)]
+    return [numbers] if start_with_years(1) or _TIME_NAME.fullmatch(str(numbers.name)) else []
 
 
 def _datetimes(index: Any, first: Any, layout: str | None = None) -> Any:
@@ -60,7 +74,7 @@ def _datetimes(index: Any, first: Any, layout: str | None = None) -> Any:
 
 
 def _parsed(index: Any, first: str) -> list[Any]:
-    if first.isdigit() and len(first) <= 4:
+    if first.isdigit() and len(first) <= len("yyyymmdd"):
         numbers = pd.to_numeric(index, errors="coerce")
         return [] if numbers.hasnans else interpretations(numbers)
     layouts = _layouts(first)
@@ -82,8 +96,8 @@ def _parsed(index: Any, first: str) -> list[Any]:
 
 def _layouts(text: str) -> list[str | None]:
     """The formats in which this text would be a date."""
-    if _SHORT_DATE.fullmatch(text):
-        return ["%m/%d/%y", "%d/%m/%y"]
+    if others := [layout for layout in _OTHER_LAYOUTS if _fits(text, layout)]:
+        return [*others]
     with warnings.catch_warnings(action="ignore"):  # That the other order fits better.
         guesses = [guess_datetime_format(text, dayfirst=order) or "" for order in (False, True)]
     if guesses[0].startswith("%Y-%m"):
@@ -91,3 +105,9 @@ def _layouts(text: str) -> list[str | None]:
     if guesses[0].startswith("%Y"):  # Nobody writes the day between the year and the month.
         del guesses[1]
     return [layout for layout in dict.fromkeys(guesses) if "%Y" in layout and layout != "%Y"]
+
+
+def _fits(text: str, layout: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return bool(datetime.strptime(text, layout))
+    return False
