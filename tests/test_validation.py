@@ -32,10 +32,10 @@ def test_only_real_numbers_are_read(value):
 @pytest.mark.parametrize("unit", [1e-100, 1, 1e100])
 def test_symmetry_is_judged_without_units(unit):
     units = np.outer([unit, 1], [unit, 1])
-    tidied = validate.symmetric_matrix("m", units * [[1, 0.5], [0.5 + 1e-15, 1]])
+    tidied = validate.symmetrized("m", units * [[1, 0.5], [0.5 + 1e-15, 1]])
     assert tidied[0, 1] == tidied[1, 0]
     with pytest.raises(ValueError, match=r"m must be symmetric, but m\[0, 1\]"):
-        validate.symmetric_matrix("m", units * [[1, 0.5], [0.500001, 1]])
+        validate.symmetrized("m", units * [[1, 0.5], [0.500001, 1]])
 
 
 @pytest.mark.parametrize(

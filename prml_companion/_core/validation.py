@@ -176,8 +176,8 @@ def matrix(name: str, value: ArrayLike) -> FloatArray:
     return array if array.ndim == 2 else array.reshape(1, -1)
 
 
-def symmetric_matrix(name: str, value: ArrayLike, size: int | None = None) -> FloatArray:
-    """An exactly symmetric parameter of shape ``(size, size)``; a scalar stands for 1 x 1."""
+def square_matrix(name: str, value: ArrayLike, size: int | None = None) -> FloatArray:
+    """A parameter of shape ``(size, size)``; a scalar stands for 1 x 1."""
     array = finite_array(name, value)
     if array.ndim == 0:
         array = array.reshape(1, 1)
@@ -185,28 +185,35 @@ def symmetric_matrix(name: str, value: ArrayLike, size: int | None = None) -> Fl
         raise ValueError(f"{name} must be a square matrix, got shape {array.shape}")
     if size is not None and len(array) != size:
         raise ValueError(f"{name} must have shape ({size}, {size}), got {array.shape}")
-    return symmetrized(name, array)
+    return array
+
+
+def averaged(array: FloatArray) -> FloatArray | None:
+    """Square matrices ``(..., n, n)`` with slight asymmetry averaged away, or else ``None``."""
+    if not np.count_nonzero(array != array.mT):
+        return array
+    return None if asymmetric_entries(array).any() else 0.5 * array + 0.5 * array.mT
 
 
 def symmetrized(name: str, array: FloatArray) -> FloatArray:
-    """Square matrices ``(..., n, n)`` with rounding averaged away; true asymmetry is refused."""
-    if not np.count_nonzero(array != array.mT):
-        return array
-    refused = asymmetric_entries(array)
-    if refused.any():
-        where = [int(i) for i in np.argwhere(refused)[0]]
+    """``averaged``, with an error that names the first asymmetric entry."""
+    symmetric = averaged(array)
+    if symmetric is None:
+        where = [int(i) for i in np.argwhere(asymmetric_entries(array))[0]]
         mirror = [*where[:-2], where[-1], where[-2]]
         raise ValueError(
             f"{name} must be symmetric, but {name}{where} is {array[tuple(where)]} "
             f"and {name}{mirror} is {array[tuple(mirror)]}"
         )
-    return 0.5 * array + 0.5 * array.mT
+    return symmetric
 
 
-def asymmetric_entries(array: FloatArray) -> NDArray[np.bool_]:
+def asymmetric_entries(
+    array: FloatArray, slack: FloatArray | float = ROUNDING_SLACK
+) -> NDArray[np.bool_]:
     """Where matrices differ from their transposes, judged against the diagonal's own scale."""
     scale = np.sqrt(np.abs(array.diagonal(axis1=-2, axis2=-1)))
-    return np.abs(array - array.mT) > ROUNDING_SLACK * scale[..., :, None] * scale[..., None, :]
+    return np.abs(array - array.mT) > slack * scale[..., :, None] * scale[..., None, :]
 
 
 def scalar_data(name: str, data: ArrayLike, minimum: int = 1) -> FloatArray:

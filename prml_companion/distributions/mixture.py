@@ -19,7 +19,7 @@ from .._core.distribution import Values
 from .._core.frozen import read_only
 from .._core.storable import State
 from .._core.validation import FloatArray, Seed
-from ..gaussian._factor import factorize
+from ..gaussian._factor import read_covariances
 from ..gaussian.gaussian import Gaussian, partition
 from ._fitting.mixture_em import Parameters, fit_mixture
 from ._fitting.stopping import StoppingRule
@@ -68,11 +68,8 @@ class GaussianMixture(OverVectors):
         shape = (count, means.shape[1], means.shape[1])
         if covs.shape != shape and not (shape[1] == 1 and covs.shape in (shape[:1], shape[:2])):
             raise ValueError(f"covs must have shape {shape}, got {covs.shape}")
-        covs = validate.symmetrized("covs", covs.reshape(shape))
-        components = tuple(
-            Gaussian._of(means[k], factorize(f"covs[{k}]", covs[k]), cov=covs[k])
-            for k in range(count)
-        )
+        covs, factors = read_covariances("covs", covs.reshape(shape))
+        components = tuple(Gaussian._of(means[k], factors[k], cov=covs[k]) for k in range(count))
         self._set(weights=weights, means=means, covs=covs, components=components)
 
     @staticmethod

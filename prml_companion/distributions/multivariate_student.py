@@ -18,7 +18,7 @@ from .._core.storable import State
 from .._core.validation import FloatArray
 from ..gaussian._definite import Definite
 from ..gaussian._distance import log_squared_distances, squared_distance, squared_distances
-from ..gaussian._factor import Root, factorize_definite
+from ..gaussian._factor import Root, read_definite
 from ._fitting.stopping import StoppingRule
 from ._fitting.student_em import fit_student
 from .student import StudentT
@@ -52,10 +52,9 @@ class MultivariateStudentT(OverVectors):
 
     def __init__(self, loc: ArrayLike, precision: ArrayLike, dof: float) -> None:
         loc = validate.vector("loc", loc)
-        precision = validate.symmetric_matrix("precision", precision, len(loc))
+        precision, factor = read_definite("precision", precision, len(loc))
         dof = validate.positive_or_infinite("dof", dof)
-        factored = Definite(factorize_definite("precision", precision))
-        self._set(loc=loc, precision=precision, dof=dof, _precision=factored)
+        self._set(loc=loc, precision=precision, dof=dof, _precision=Definite(factor))
 
     @staticmethod
     def _of(loc: FloatArray, precision: Definite, dof: float) -> MultivariateStudentT:

@@ -14,7 +14,7 @@ from .._core.distribution import Distribution, ExponentialForm, Values
 from .._core.special import LOG_2PI, log1p_ratio
 from .._core.storable import State
 from .._core.validation import FloatArray
-from ..gaussian._factor import Root, factorize_definite
+from ..gaussian._factor import Root, read_definite
 from ..sequential.moments import Moments, RunningMoments, is_empty, summarize
 from ._fitting.wishart_equations import fit_wishart
 from ._numerics.matrix_points import log_dets, matrix_data, matrix_points
@@ -75,7 +75,7 @@ class NormalWishart(Distribution):
                 f"data must hold as many means as precisions, got {len(means)}, {size}"
             )
         offsets = means - means[0]
-        total = factorize_definite("data[1]'s sum", precisions.sum(axis=0))
+        _, total = read_definite("data[1]'s sum", precisions.sum(axis=0))
         shift = total.inverse_covariance() @ np.einsum("nij,nj->i", precisions, offsets)
         squares = float(_quadratic(precisions, offsets - shift).sum())
         if squares <= 0:

@@ -19,7 +19,7 @@ from .._core.special import gamma_entropy, log_gamma_peak, log_gamma_ratio
 from .._core.storable import State
 from .._core.validation import FloatArray
 from ..gaussian._definite import Definite
-from ..gaussian._factor import Root, factorize, factorize_definite
+from ..gaussian._factor import Root, read_covariance, read_definite
 from ..gaussian._log_det_divergence import refine_divergences
 from ..gaussian._natural import natural_matrix_factor
 from ..sequential.moments import Moments, RunningMoments, is_empty, summarize
@@ -56,11 +56,11 @@ class Wishart(Distribution):
     _scale: Definite
 
     def __init__(self, scale: ArrayLike, dof: float) -> None:
-        scale = validate.symmetric_matrix("scale", scale)
+        scale, factor = read_definite("scale", scale)
         dof = validate.real("dof", dof)
         if dof <= len(scale) - 1:
             raise ValueError(f"dof must be above D - 1 = {len(scale) - 1}, got {dof}")
-        self._set(scale=scale, dof=dof, _scale=Definite(factorize_definite("scale", scale)))
+        self._set(scale=scale, dof=dof, _scale=Definite(factor))
 
     @classmethod
     def fit(cls, data: ArrayLike) -> Wishart:
@@ -310,7 +310,8 @@ class Wishart(Distribution):
 def scatter_root(moments: Moments, centre: FloatArray, weight: float) -> Root:
     """A root of S + weight d d', for d the mean less ``centre``. The sum itself could lose S."""
     offset = math.sqrt(weight) * moments.offset_from(centre)
-    return factorize("data's scatter", moments.scatter).plus(Root(offset[:, None]))
+    _, scatter = read_covariance("data's scatter", moments.scatter, len(centre))
+    return scatter.plus(Root(offset[:, None]))
 
 
 def _u(dim: int, x: ArrayLike) -> FloatArray:

@@ -10,16 +10,18 @@ import math
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import blas, lapack
 
+from .._core import validation as validate
 from .._core.storable import State
 from .._core.validation import ROUNDING_SLACK, FloatArray, IndexArray
+from ._householder import Reflection
+from ._root import SAFE_PIVOT, indefinite, pivoted_cholesky, without_rounding
+from ._rounding import EPSILON
 
-_EPSILON = 2.0**-52
 # A number this small, relative to the terms that cancelled to give it, is rounding error.
-_CANCELLED = 128 * _EPSILON
-# No pivoting is needed if each variable keeps this share of its spread given those before it.
-_SAFE_PIVOT = 1e-3
+_CANCELLED = 128 * EPSILON
 # How much cancellation a singular factor remembers; a cap stops growth along a chain.
 _MAX_MAGNITUDE = 128.0
 
@@ -161,54 +163,63 @@ class Factor(Root):
         return bool((miss <= slack + np.abs(projector) @ slack).all())
 
 
-def factorize(name: str, cov: FloatArray) -> Factor:
-    """Factor a symmetric matrix, which must be positive semidefinite."""
-    factor = try_factorize(cov)
+def read_covariance(name: str, value: ArrayLike, size: int) -> tuple[FloatArray, Factor]:
+    """A positive semidefinite argument ``(size, size)``, cleaned of rounding, and its factor."""
+    cov, factor = _cleaned(name, validate.square_matrix(name, value, size))
     if factor is None:
-        raise ValueError(
-            f"{name} must be positive semidefinite, but it gives some direction a negative variance"
-        )
-    return factor
+        raise indefinite(name)
+    return cov, factor
 
 
-def factorize_definite(name: str, matrix: FloatArray) -> Factor:
-    """Factor a symmetric matrix, which must be positive definite."""
-    factor = try_factorize(matrix)
+def read_definite(
+    name: str, value: ArrayLike, size: int | None = None
+) -> tuple[FloatArray, Factor]:
+    """The same for an argument that must be positive definite."""
+    matrix, factor = _cleaned(name, validate.square_matrix(name, value, size))
     if factor is None or factor.singular:
         fault = "has a negative eigenvalue" if factor is None else "is singular"
         raise ValueError(f"{name} must be positive definite, but it {fault}")
-    return factor
+    return matrix, factor
+
+
+def read_covariances(name: str, stack: FloatArray) -> tuple[FloatArray, list[Factor]]:
+    """The same for finite, positive semidefinite matrices ``(K, D, D)``."""
+    covs = validate.averaged(stack)
+    factors = [None] if covs is None else list(map(try_factorize, covs))
+    if covs is None or None in factors:
+        covs = without_rounding(name, stack)
+        factors = list(map(try_factorize, covs))
+    if None in factors:
+        raise indefinite(name, factors.index(None))
+    return covs, [factor for factor in factors if factor]
+
+
+def _cleaned(name: str, matrix: FloatArray) -> tuple[FloatArray, Factor | None]:
+    symmetric = validate.averaged(matrix)
+    if symmetric is not None and (factor := try_factorize(symmetric)):
+        return symmetric, factor
+    matrix = without_rounding(name, matrix)
+    return matrix, try_factorize(matrix)
 
 
 def try_factorize(cov: FloatArray) -> Factor | None:
     """Factor a symmetric matrix, or return ``None`` if it has a negative eigenvalue."""
     lower, failed = lapack.dpotrf(cov, lower=1)
     if failed:
-        return _pivoted_cholesky(cov)
+        return _pivoted_factor(cov)
     for pivot, variance in zip(lower.diagonal().tolist(), cov.diagonal().tolist(), strict=True):
-        if not pivot * pivot > _SAFE_PIVOT**2 * variance:
-            return _pivoted_cholesky(cov)
+        if not pivot * pivot > SAFE_PIVOT**2 * variance:
+            return _pivoted_factor(cov)
     return Factor(lower)
 
 
-def _pivoted_cholesky(cov: FloatArray) -> Factor | None:
-    """Factor the correlation matrix, so that rank is judged against each variable's own spread."""
-    variances = cov.diagonal()
-    if not (variances >= 0).all() or cov[variances == 0].any():
+def _pivoted_factor(cov: FloatArray) -> Factor | None:
+    (spread,), (lower,), (order,), (rank,), (misfit,) = pivoted_cholesky(cov[None])
+    if not misfit <= ROUNDING_SLACK:
         return None
-    spread = np.sqrt(np.where(variances > 0, variances, 1.0))[:, None]
-    with np.errstate(over="ignore"):
-        correlation = cov / spread / spread.T
-    if not np.abs(correlation).max() <= 1 + ROUNDING_SLACK:
-        return None
-    packed, pivots, rank, _ = lapack.dpstrf(correlation, tol=4 * len(cov) * _EPSILON, lower=1)
-    order = pivots.astype(np.intp) - 1
-    lower = np.empty((len(cov), rank))
-    lower[order] = np.tril(packed[:, :rank])
-    if np.abs(correlation - lower @ lower.T).max() > ROUNDING_SLACK:
-        return None
-    magnitudes = (lower != 0) / packed.diagonal()[:rank]
-    return Factor(spread * lower, order[:rank], spread * magnitudes)
+    lower, pivots = lower[:, :rank], order[:rank]
+    magnitudes = (lower != 0) / lower[pivots].diagonal()
+    return Factor(spread * lower, pivots, spread * magnitudes)
 
 
 def _invert_lower(lower: FloatArray) -> FloatArray:
@@ -224,7 +235,7 @@ def _triangularize(
     if columns >= size:
         packed = lapack.dgeqrf(root.array.T, lwork=64 * size)[0]
         diagonal = packed.diagonal()
-        if (np.abs(diagonal) > _SAFE_PIVOT * root.magnitudes.max(axis=1)).all():
+        if (np.abs(diagonal) > SAFE_PIVOT * root.magnitudes.max(axis=1)).all():
             return np.tril(packed[:size].T * np.sign(diagonal)), None, None
     return _pivoted_reflections(root, leading)
 
@@ -266,17 +277,15 @@ def _pivoted_reflections(root: Root, leading: int) -> tuple[FloatArray, IndexArr
 
 def _reflect(work: FloatArray, squared_magnitudes: FloatArray, row: int) -> None:
     """Mix the columns, in place, so that ``row`` keeps only a positive first entry."""
-    norm = blas.dnrm2(work[row])
-    sign = math.copysign(1.0, work[row, 0])
-    normal = work[row] / norm
-    normal[0] += sign
-    normal /= math.sqrt(abs(normal[0]))
-    blas.dger(-1.0, work @ normal, normal, a=work, overwrite_a=True)
-    work[:, 0] *= -sign
+    reflection = Reflection.onto(work[row], 0)
+    reflection.apply(work.T)
+    norm = abs(reflection.image)
+    if reflection.image < 0:
+        work[:, 0] *= -1
     work[row] = 0
     work[row, 0] = norm
     # Independent errors add in squares, so they pass through the reflection's squared entries.
-    squares = normal * normal
+    squares = reflection.weight * reflection.normal**2
     mixed = squared_magnitudes @ squares
     squared_magnitudes *= 1 - 2 * squares
     blas.dger(1.0, mixed, squares, a=squared_magnitudes, overwrite_a=True)

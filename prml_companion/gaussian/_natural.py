@@ -9,7 +9,7 @@ from .._core import validation as validate
 from .._core.distribution import ExponentialForm, Values
 from .._core.special import LOG_2PI
 from .._core.validation import FloatArray
-from ._factor import Factor, factorize_definite
+from ._factor import Factor, read_definite
 
 
 def gaussian_form(mean: FloatArray, precision: FloatArray) -> ExponentialForm:
@@ -21,7 +21,7 @@ def gaussian_form(mean: FloatArray, precision: FloatArray) -> ExponentialForm:
 def natural_matrix_factor(entries: FloatArray, dim: int) -> Factor:
     """The factor of A, given the entries of -A / 2. Only their symmetric part has any effect."""
     block = entries.reshape(dim, dim)
-    return factorize_definite("minus the matrix in eta", -(block + block.T))
+    return read_definite("minus the matrix in eta", -(block + block.T))[1]
 
 
 def _u(dim: int, x: ArrayLike) -> FloatArray:

@@ -21,7 +21,7 @@ from ..sequential.moments import RunningMoments, is_empty, summarize
 from ._bayes import Reversal
 from ._definite import Definite
 from ._distance import squared_distance
-from ._factor import Factor, Root, factorize, factorize_definite, try_factorize
+from ._factor import Factor, Root, read_covariance, read_definite, try_factorize
 from ._log_det_divergence import refine_divergences
 from ._natural import gaussian_form
 
@@ -56,8 +56,8 @@ class Gaussian(OverVectors):
 
     def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
         mean = validate.vector("mean", mean)
-        cov = validate.symmetric_matrix("cov", cov, len(mean))
-        self._set(mean=mean, cov=cov, _factor=factorize("cov", cov))
+        cov, factor = read_covariance("cov", cov, len(mean))
+        self._set(mean=mean, cov=cov, _factor=factor)
 
     @staticmethod
     def _of(mean: FloatArray, factor: Factor, **known: FloatArray) -> Gaussian:
@@ -75,8 +75,8 @@ class Gaussian(OverVectors):
             Gaussian(mean=[0, 0], cov=[[1, 1], [1, 2]])
         """
         mean = validate.vector("mean", mean)
-        precision = validate.symmetric_matrix("precision", precision, len(mean))
-        root = Root(factorize_definite("precision", precision).whitener.T)
+        precision, factor = read_definite("precision", precision, len(mean))
+        root = Root(factor.whitener.T)
         return cls._of(mean, root.triangular(), precision=precision)
 
     @classmethod
@@ -418,7 +418,7 @@ class Gaussian(OverVectors):
         return self._factor
 
     def _known_factor(self, cov: ArrayLike) -> Factor:
-        return factorize_definite("cov", validate.symmetric_matrix("cov", cov, self.dim))
+        return read_definite("cov", cov, self.dim)[1]
 
     def _given_noisy_copy(self, name: str, copy: FloatArray, noise: Root) -> Gaussian:
         reversal = Reversal(self.mean, self._factor, np.eye(self.dim), noise)

@@ -12,7 +12,7 @@ from .._core.frozen import Frozen, read_only
 from .._core.storable import State
 from .._core.validation import FloatArray
 from ._bayes import Reversal, joint_root
-from ._factor import Factor, factorize
+from ._factor import Factor, read_covariance
 from .gaussian import Gaussian, require_gaussian, require_possible
 
 
@@ -44,9 +44,9 @@ class LinearGaussian(Frozen):
     def __init__(self, matrix: ArrayLike, cov: ArrayLike, offset: ArrayLike | None = None) -> None:
         matrix = validate.matrix("matrix", matrix)
         size = len(matrix)
-        cov = validate.symmetric_matrix("cov", cov, size)
+        cov, noise = read_covariance("cov", cov, size)
         offset = np.zeros(size) if offset is None else validate.vector("offset", offset, size)
-        self._set(matrix=matrix, cov=cov, offset=offset, _noise=factorize("cov", cov))
+        self._set(matrix=matrix, cov=cov, offset=offset, _noise=noise)
 
     @cached_property
     def cov(self) -> FloatArray:

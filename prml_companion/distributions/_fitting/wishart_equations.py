@@ -8,7 +8,7 @@ from ..._core.blocks import block_slices
 from ..._core.special import log_minus_digamma
 from ..._core.validation import FloatArray
 from ...gaussian._definite import Definite
-from ...gaussian._factor import factorize_definite
+from ...gaussian._factor import read_definite
 from ...gaussian._log_det_divergence import refine_divergences
 
 
@@ -17,7 +17,8 @@ def fit_wishart(matrices: FloatArray, log_dets: FloatArray) -> tuple[FloatArray,
     size, dim, _ = matrices.shape
     blocks = list(block_slices(size, dim * dim))
     mean = matrices[0] + sum((matrices[block] - matrices[0]).sum(axis=0) for block in blocks) / size
-    reference = Definite(factorize_definite("data's mean", mean))
+    mean, factor = read_definite("data's mean", mean)
+    reference = Definite(factor)
     # ln|mean| - mean(ln|X|) is also the mean divergence, which can be had without cancellation.
     gap = reference.log_det - float(log_dets.mean())
     if gap < 0.01:

@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 from ..._core import validation as validate
 from ..._core.blocks import block_slices
 from ..._core.validation import FloatArray
+from ...gaussian._rounding import asymmetry_slack
 
 
 def matrix_points(name: str, value: ArrayLike, dim: int) -> FloatArray:
@@ -63,10 +64,19 @@ def _block_log_dets(matrices: FloatArray) -> FloatArray:
     except np.linalg.LinAlgError:  # One failure refuses the whole stack.
         logs = np.array([_symmetric_log_det(matrix) for matrix in matrices])
     if np.count_nonzero(matrices != matrices.mT) or not math.isfinite(logs.sum()):
-        outside = validate.asymmetric_entries(matrices) | np.isinf(matrices)
-        logs[outside.any(axis=(1, 2)) | np.isnan(logs)] = -np.inf
+        finite = np.isfinite(matrices).all(axis=(1, 2))
+        logs[~finite | np.isnan(logs)] = -np.inf
+        doubtful = np.flatnonzero(finite & validate.asymmetric_entries(matrices).any(axis=(1, 2)))
+        if doubtful.size:
+            logs[doubtful] = _asymmetric_log_dets(matrices[doubtful])
         logs[np.isnan(matrices).any(axis=(1, 2))] = np.nan
     return logs
+
+
+def _asymmetric_log_dets(matrices: FloatArray) -> FloatArray:
+    """Those of the symmetric parts, where rounding explains the rest."""
+    refused = validate.asymmetric_entries(matrices, asymmetry_slack(matrices)).any(axis=(1, 2))
+    return np.where(refused, -np.inf, _block_log_dets(0.5 * matrices + 0.5 * matrices.mT))
 
 
 def _symmetric_log_det(matrix: FloatArray) -> float:
