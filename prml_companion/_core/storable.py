@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import inspect
 import sys
+from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from .._stored import PACKAGE, unpickle
 
 State: TypeAlias = dict[str, Any]
+T = TypeVar("T")
 
 
 class Storable:
@@ -77,13 +79,18 @@ class Storable:
         }
 
 
-@cache
+def _per_class(function: Callable[[type], T]) -> Callable[[type], T]:
+    """``functools.cache``, typed so that mypy sees that a class is hashable."""
+    return cache(function)
+
+
+@_per_class
 def library_class(cls: type) -> Any:
     """The class itself or, for a user's subclass, the class of the library that it extends."""
     return next(base for base in cls.__mro__ if base.__module__.startswith(f"{PACKAGE}."))
 
 
-@cache
+@_per_class
 def argument_names(cls: type) -> tuple[str, ...]:
     """The names of a constructor's arguments."""
     return tuple(inspect.signature(cls).parameters)

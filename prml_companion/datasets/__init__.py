@@ -19,9 +19,8 @@ from .._core.storable import State
 __all__ = ["Dataset", "newcomb", "nile", "old_faithful", "wind"]
 
 
-# pandas keeps the names of the columns only if it is given a real dict. Mapping comes first, so
-# that every way of reading goes through __getitem__.
-class Dataset(Frozen, Mapping[str, NDArray[Any]], dict[str, NDArray[Any]]):  # type: ignore[misc]
+# pandas keeps the names of the columns only if it is given a real dict.
+class Dataset(Frozen, dict[str, NDArray[Any]]):
     """A mapping from column names to arrays ``(N,)``, which also serves as an array ``(N, D)``.
 
     ``pandas.DataFrame(data)`` makes a data frame of it.
@@ -41,11 +40,11 @@ class Dataset(Frozen, Mapping[str, NDArray[Any]], dict[str, NDArray[Any]]):  # t
         column: NDArray[Any] = dict.__getitem__(self, name)
         return column.copy()
 
+    # With these, every way of reading goes through __getitem__, and so gets a copy.
+    get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]
+
     def __iter__(self) -> Iterator[str]:
         return dict.__iter__(self)
-
-    def __len__(self) -> int:
-        return dict.__len__(self)
 
     def __eq__(self, other: object) -> bool:
         return super().__eq__(other) is True  # Never leave it to dict, which cannot compare arrays.

@@ -82,10 +82,9 @@ def covariance_roots(name: str, value: ArrayLike) -> tuple[FloatArray, FloatArra
 
 def indefinite(name: str, position: int | None = None) -> ValueError:
     """The error for a matrix, or one of a stack, that is not positive semidefinite."""
-    culprit = "it" if position is None else f"{name}[{position}]"
+    culprit = name if position is None else f"{name}[{position}]"
     return ValueError(
-        f"{name} must be positive semidefinite, but {culprit} gives some direction a negative "
-        "variance"
+        f"{culprit} must be positive semidefinite, but it gives some direction a negative variance"
     )
 
 
@@ -114,7 +113,7 @@ def without_rounding(name: str, given: FloatArray) -> FloatArray:
 
 def _averaged(stack: FloatArray, slack: FloatArray | float) -> tuple[FloatArray, Flags]:
     """Matrices made symmetric if they are so within the slack, and which of them are."""
-    symmetric = ~validate.asymmetric_entries(stack, slack).any(axis=(1, 2))
+    symmetric: Flags = ~np.any(validate.asymmetric_entries(stack, slack), axis=(1, 2))
     averages = symmetric[:, None, None] & (stack != stack.mT)
     return np.where(averages, 0.5 * stack + 0.5 * stack.mT, stack), symmetric
 

@@ -83,7 +83,7 @@ def impossible_rows(covs: FloatArray) -> Flags:
     spreads = np.sqrt(np.maximum(covs.diagonal(axis1=1, axis2=2), 0))
     bounds, halves = 0.5 * spreads[:, :, None] * spreads[:, None, :], 0.5 * covs
     excess = np.maximum(np.abs(halves) - bounds, np.abs(halves - halves.mT))
-    found: Flags = (excess > ROUNDING_SLACK * bounds).any(axis=2)
+    found: Flags = np.any(excess > ROUNDING_SLACK * bounds, axis=2)
     return found
 
 
@@ -104,7 +104,7 @@ def _written_rows(covs: FloatArray) -> Flags:
     # Single precision blurs a decimal, so fewer of its digits can be told from chance.
     in_single = _row_bits(covs).max(axis=1) <= _SINGLE_BITS
     short |= in_single[:, None, None] & _has_digits(leading, 2, _SINGLE_EPSILON)
-    written: Flags = (short & short.mT).all(axis=2)
+    written: Flags = np.all(short & short.mT, axis=2)
     return written
 
 
