@@ -1,4 +1,8 @@
-"""Newton's method on finite differences whose steps adapt, so that no coordinate needs a unit."""
+"""The one maximiser: Newton's method on finite differences, with its test for a maximum.
+
+The step of each difference adapts until the objective bends by a set amount, so that no coordinate
+needs a unit. The objective is in nats, and is ``-inf`` where it is not defined.
+"""
 
 import itertools
 import math
@@ -8,40 +12,52 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.validation import FloatArray
+from .stopping import StoppingRule
 
 Objective = Callable[[FloatArray], float]
 
+# Differences step by about this fraction of the uncertainty that one reading leaves.
+_RELATIVE_STEP = 1e-3
 _STEP_TRIALS = 60
 _LINE_TRIALS = 60
 # A curvature this far below that along the axes cannot be told from zero by differences.
 _FLAT = 1e-6
+# Natural logarithms of the factors tried. The stride stays short enough not to jump over a peak.
+_LOG_FACTORS = (0.25, 1.0, 2.0, *range(4, 680, 4))
+_CLEAR_FALL = 0.01  # In nats; more than the rounding of data that lie far from zero can cause.
+_RESOLUTION = 16 * 2.0**-52
+
+_EDGE = "it stopped at the edge of the valid models, and the likelihood has no maximum inside"
+_ROUGH = "the likelihood is not smooth where the search stopped, and may have no maximum"
+_EXACT = "the model can reproduce some of the data to rounding, so the likelihood has no maximum"
 
 
 class Quadratic(NamedTuple):
     """The objective about a point, with each coordinate measured in its own step."""
 
     steps: FloatArray
-    slopes: FloatArray  # Along each direction.
-    curvatures: FloatArray  # Positive at a maximum.
+    better_steps: FloatArray  # For the next differences.
+    gradient: FloatArray
+    curvatures: FloatArray  # Along each direction, in rising order; positive at a maximum.
     directions: FloatArray  # Orthonormal columns.
     bend: float  # The second difference that the steps aim for.
-    at_edge: bool  # Of the region where the objective is defined.
+    flaw: str | None  # Why the differences cannot be trusted.
 
     @property
     def is_concave(self) -> bool:
         return bool(self.curvatures[0] > -100 * _FLAT * self.bend)
 
     @property
-    def lengths(self) -> FloatArray:
-        """Newton's step along each direction, turned uphill where the curvature is wrong."""
-        return self.slopes / np.maximum(np.abs(self.curvatures), _FLAT * self.bend)
+    def safe_curvatures(self) -> FloatArray:
+        """The curvatures made positive, so that Newton's step goes uphill."""
+        return np.maximum(np.abs(self.curvatures), _FLAT * self.bend)
 
     @property
     def expected_gain(self) -> float:
-        return float(self.slopes @ self.lengths) / 2
+        return float(np.sum((self.gradient @ self.directions) ** 2 / self.safe_curvatures)) / 2
 
     def move(self) -> FloatArray:
-        lengths = self.lengths
+        lengths = self.gradient @ self.directions / self.safe_curvatures
         if not self.is_concave:  # A saddle has no slope to follow.
             lengths[0] = math.copysign(max(abs(lengths[0]), 1), lengths[0])
         return self.steps * (self.directions @ lengths)
@@ -53,27 +69,137 @@ class Quadratic(NamedTuple):
         return kept / self.curvatures[curved] @ kept.T, (self.directions[:, ~curved] ** 2).sum(1)
 
 
-def expand(
-    objective: Objective, point: FloatArray, value: float, steps: FloatArray, bend: float
+class Summit(NamedTuple):
+    """Where a search ended."""
+
+    point: FloatArray
+    values: list[float]  # After each iteration.
+    shape: Quadratic | None  # At a maximum.
+    failure: str | None  # Why it is not one.
+
+
+def maximize(
+    objective: Objective,
+    rounding: Callable[[FloatArray], FloatArray],
+    start: FloatArray,
+    value: float,
+    size: int,
+    rule: StoppingRule,
+    full_hessian: bool = True,
+) -> Summit:
+    """Climb until the objective is smooth and concave, and its quadratic promises no more gain.
+
+    A Hessian takes p² evaluations and a gradient 2p, so between Hessians the curvature is updated
+    from the gradients. Only a measured one can confirm a maximum.
+
+    Args:
+        objective: A log likelihood.
+        rounding: For a point, how far the last digit of each reading moves that reading's term.
+        start: The first point.
+        value: The objective there.
+        size: The number of readings.
+        rule: When to stop.
+        full_hessian: If false, curvature is only ever measured along the axes.
+    """
+    point, slack, values = start, rule.tol * size, []
+    steps = 3 * _RELATIVE_STEP * np.where(start == 0, 1, np.abs(start))
+    local, move, updates_left = None, start, 0
+    for _ in range(rule.max_iter):
+        if not updates_left:
+            errors = rounding(point)
+            if (errors > _RELATIVE_STEP).any():
+                return Summit(point, values, None, _EXACT)
+            # A second difference that is small, yet well above the objective's rounding.
+            bend = _RELATIVE_STEP**2 * max(100, size, abs(value) / 100)
+            bend = max(bend, min(5e3 * float(np.linalg.norm(errors)), 0.1))
+        previous = local if updates_left else None
+        local = _expand(objective, point, value, steps, bend, full_hessian, previous, move)
+        steps, before, gain = local.better_steps, value, local.expected_gain
+        at_peak = local.is_concave and not local.flaw
+        if gain > slack or not at_peak:
+            move, value = _line_search(objective, point, value, local.move(), gain)
+            point = point + move
+        values.append(value)
+        if value - before > slack:
+            fresh = len(point) // 2 - 1 if full_hessian else len(point)
+            updates_left = updates_left - 1 if previous else max(fresh, 0)
+        elif previous:
+            updates_left = 0
+        elif at_peak and gain <= max(bend, slack):  # The rest is the error of the differences.
+            return Summit(point, values, local, None)
+        elif local.flaw or value == before:
+            return Summit(point, values, None, local.flaw or _ROUGH)
+    return Summit(point, values, None, rule.out_of_iterations)
+
+
+def best_factor(objective: Callable[[float], float], current: float) -> tuple[float, float]:
+    """A factor that beats ``current``, the value at 1, or else 1; and its value.
+
+    A likelihood is flat in a variance that is far too small, so the search upwards goes on until
+    the value falls.
+    """
+    best, highest = 1.0, current
+    for sign in (1, -1):
+        for log_factor in _LOG_FACTORS:
+            factor = math.exp(sign * log_factor)
+            value, margin = objective(factor), _CLEAR_FALL + _RESOLUTION * abs(highest)
+            if value > highest + margin:
+                best, highest = factor, value
+            elif sign < 0 or value < highest - margin:
+                break
+        if best != 1:
+            break
+    return best, highest
+
+
+def _expand(
+    objective: Objective,
+    point: FloatArray,
+    value: float,
+    steps: FloatArray,
+    bend: float,
+    full_hessian: bool,
+    previous: Quadratic | None,
+    move: FloatArray,
 ) -> Quadratic:
-    """Differentiate twice, adjusting ``steps`` until each second difference is near ``bend``."""
+    """Differentiate, adjusting ``steps`` until each second difference is near ``bend``.
+
+    The curvature is measured, or else updated from ``previous``, the shape before ``move``.
+    """
     axes = np.eye(len(point))
     probes = [
         _probe(objective, point, value, axis, step, bend)
         for axis, step in zip(axes, steps.tolist(), strict=True)
     ]
-    steps, ups, downs, blocked = map(np.array, zip(*probes, strict=True))
-    hessian = np.diag(ups + downs)
-    at_edge = bool(blocked.any())
-    for i, j in itertools.combinations(range(len(point)), 2):
-        shift = steps * (axes[i] + axes[j])
-        both = (objective(point + shift) - value) + (objective(point - shift) - value)
-        if math.isfinite(both):
-            hessian[i, j] = hessian[j, i] = (both - hessian[i, i] - hessian[j, j]) / 2
-        else:
-            at_edge = True
-    curvatures, directions = np.linalg.eigh(-hessian)
-    return Quadratic(steps, (ups - downs) / 2 @ directions, curvatures, directions, bend, at_edge)
+    steps, ups, downs = np.array([probe[:3] for probe in probes]).T
+    flaw = next((probe[3] for probe in probes if probe[3]), None)
+    gradient, hessian = (ups - downs) / 2, np.diag(ups + downs)
+    if previous:
+        hessian = -_updated_curvature(previous, steps, gradient, move / steps)
+    elif full_hessian:
+        for i, j in itertools.combinations(range(len(point)), 2):
+            shift = steps * (axes[i] + axes[j])
+            both = (objective(point + shift) - value) + (objective(point - shift) - value)
+            if math.isfinite(both):
+                hessian[i, j] = hessian[j, i] = (both - hessian[i, i] - hessian[j, j]) / 2
+            else:
+                flaw = _EDGE
+    better_steps = steps / np.sqrt(np.clip(np.abs(ups + downs) / bend, 1 / 16, 16))
+    return Quadratic(steps, better_steps, gradient, *np.linalg.eigh(-hessian), bend, flaw)
+
+
+def _updated_curvature(
+    previous: Quadratic, steps: FloatArray, gradient: FloatArray, move: FloatArray
+) -> FloatArray:
+    """The BFGS update, which matches the fall of the gradient over the move."""
+    ratios = steps / previous.steps
+    directions = ratios[:, None] * previous.directions
+    curvature: FloatArray = directions * previous.safe_curvatures @ directions.T
+    fall, forecast = ratios * previous.gradient - gradient, curvature @ move
+    if fall @ move > 0:
+        curvature += np.outer(fall, fall / (fall @ move))
+        curvature -= np.outer(forecast, forecast / (forecast @ move))
+    return curvature
 
 
 def _probe(
@@ -83,32 +209,33 @@ def _probe(
     axis: FloatArray,
     step: float,
     bend: float,
-) -> tuple[float, float, float, bool]:
-    """A step, the changes on going that far up and down, and whether an edge cut it short."""
-    short, long, blocked = 0.0, math.inf, False
+) -> tuple[float, float, float, str | None]:
+    """A step, the changes on going that far up and down, and any flaw that cut it short."""
+    short, long, flaw = 0.0, math.inf, None
     found = step, 0.0, 0.0
     for _ in range(_STEP_TRIALS):
         up, down = objective(point + step * axis) - value, objective(point - step * axis) - value
         ratio = abs(up + down) / bend
         if 1 / 16 <= ratio <= 16:
-            return step, up, down, False
+            return step, up, down, None
         if ratio < 1:
             short, found = step, (step, up, down)
         else:
-            long, blocked = step, ratio == math.inf
+            long, flaw = step, _EDGE if ratio == math.inf else _ROUGH
         if long < 1.1 * short:
             break
         if short and long < math.inf:
             step = math.sqrt(short) * math.sqrt(long)
         else:
             step /= math.sqrt(min(max(ratio, 1e-6), 1e6))
-    return *found, blocked and any(found[1:])
+    # A coordinate that has no effect may reach an edge, and no gain lies that way.
+    return *found, None if flaw == _EDGE and short and not any(found[1:]) else flaw
 
 
-def line_search(
+def _line_search(
     objective: Objective, point: FloatArray, value: float, move: FloatArray, expected: float
 ) -> tuple[FloatArray, float]:
-    """A higher point along ``move`` and its value, or else the same point."""
+    """A multiple of ``move`` that leads higher, or else zero; and the value there."""
     trial = objective(point + move)
     if trial > value:
         # A gain above the quadratic's forecast means that the peak lies further on.
@@ -117,10 +244,10 @@ def line_search(
             if further <= trial:
                 break
             move, trial = 2 * move, further
-        return point + move, trial
+        return move, trial
     for _ in range(_LINE_TRIALS // 2):
         move = move / 3
         trial = objective(point + move)
         if trial > value:
-            return point + move, trial
-    return point, value
+            return move, trial
+    return 0 * move, value

@@ -19,10 +19,11 @@ from .._core.distribution import Values
 from .._core.frozen import read_only
 from .._core.storable import State
 from .._core.validation import FloatArray, Seed
+from .._fitting.stopping import StoppingRule, warn_of
 from ..gaussian._factor import read_covariances
 from ..gaussian.gaussian import Gaussian, partition
-from ._fitting.mixture_em import Parameters, fit_mixture
-from ._fitting.stopping import StoppingRule
+from ._fitting.mixture_em import Parameters
+from ._fitting.mixture_start import fit_from, fit_from_clusters
 from ._numerics.components import Components, exponentiate
 from ._numerics.quantiles import least_floats
 
@@ -96,8 +97,10 @@ class GaussianMixture(OverVectors):
 
         EM runs from several k-means clusterings and finishes the most promising. The likelihood
         is unbounded where a component collapses onto a few points. No constant is added to hide
-        that: such a start is dropped and counted in ``convergence.collapsed``, and if all collapse
-        the fit raises ``ValueError``. Components come sorted by their means, or as in ``initial``.
+        that: such a start is dropped and counted in ``convergence.collapsed``. If all collapse onto
+        outliers, more starts are tried. If those fail too, the outliers (at most a tenth of the
+        points) are left out, ``converged`` is false, and a warning names their rows. Other collapses
+        raise ``ValueError``. Components come sorted by their means, or as in ``initial``.
 
         Args:
             data: Points ``(N, D)``, or ``(N,)`` in one dimension, with N at least K (D + 1).
@@ -113,7 +116,8 @@ class GaussianMixture(OverVectors):
             >>> fitted.weights, fitted.means.round(6).ravel() + 0, fitted.convergence.converged
             (array([0.5, 0.5]), array([  0., 100.]), True)
         """
-        rule, starts = StoppingRule(tol, max_iter), validate.count("starts", starts, minimum=1)
+        rule = StoppingRule.checked(tol, max_iter)
+        starts = validate.count("starts", starts, minimum=1)
         count = _component_count(n_components, initial)
         points = validate.vector_data("data", data, initial.dim if initial else None)
         if len(points) < (needed := count * (points.shape[1] + 1)):
@@ -123,15 +127,11 @@ class GaussianMixture(OverVectors):
             )
         if initial:
             given = Parameters(initial.weights, initial.means, initial.covs)
-            found, report = fit_mixture(points, [given], rule)
+            found, report, failure = fit_from(points, given, rule)
         else:
-            from ._fitting.mixture_start import (
-                clustered_starts,  # SciPy's clustering is slow to import.
-            )
-
-            tried = clustered_starts(points, count, starts, validate.generator(rng))
-            found, report = fit_mixture(points, tried, rule)
-        rule.warn_unless(report.converged)
+            generator = validate.generator(rng)
+            found, report, failure = fit_from_clusters(points, count, starts, generator, rule)
+        warn_of(failure)
         order = np.arange(count) if initial else np.lexsort(found.means.T[::-1])
         mixture = cls(*(parameter[order] for parameter in found))
         mixture._set(convergence=report)

@@ -16,10 +16,10 @@ from .._core.frozen import read_only
 from .._core.special import student_entropy_gap, student_log_peak
 from .._core.storable import State
 from .._core.validation import FloatArray
+from .._fitting.stopping import StoppingRule, warn_of
 from ..gaussian._definite import Definite
 from ..gaussian._distance import log_squared_distances, squared_distance, squared_distances
 from ..gaussian._factor import Root, read_definite
-from ._fitting.stopping import StoppingRule
 from ._fitting.student_em import fit_student
 from .student import StudentT
 
@@ -84,11 +84,11 @@ class MultivariateStudentT(OverVectors):
             >>> fitted.loc.round(1), round(fitted.dof), fitted.convergence.converged
             (array([1., 2.]), 3, True)
         """
-        points, rule = validate.vector_data("data", data), StoppingRule(tol, max_iter)
+        points, rule = validate.vector_data("data", data), StoppingRule.checked(tol, max_iter)
         validate.require_more_points_than(points.shape[1], len(points))
         known_dof = None if dof is None else validate.positive_or_infinite("dof", dof)
         found = fit_student(points, known_dof, rule)
-        rule.warn_unless(found.convergence.converged)
+        warn_of(found.failure)
         student = cls._of(found.loc, found.precision, found.dof)
         student._set(convergence=found.convergence)
         return student

@@ -1,6 +1,6 @@
-"""Maximum likelihood for a Gaussian mixture by EM, from several starts.
+"""The E and M steps of a Gaussian mixture (PRML 9.23 to 9.27), for the EM driver.
 
-Nothing is added to a covariance. A start on which a component collapses is dropped and counted.
+Nothing is added to a covariance. A component that collapses raises ``CollapseError``.
 """
 
 import math
@@ -10,19 +10,17 @@ import numpy as np
 
 from ..._core.blocks import block_slices, centred_columns
 from ..._core.distribution import Convergence
-from ..._core.validation import FloatArray
+from ..._core.validation import FloatArray, IndexArray
+from ..._fitting.em import CollapseError, Run
 from ...gaussian._factor import Factor, try_factorize
 from .._numerics.components import Components, exponentiate
-from .stopping import StoppingRule
 
-# Starts are ranked once they gain less than this a point; only the best is run to the end.
-_RANKING_TOL = 1e-4
-# EM that is still going after this many iterations is crawling, and is extrapolated.
-_PLAIN_ITERATIONS = 50
 # A covariance is flat to rounding if a variable keeps no more of its variance given the others.
 _FLAT = 2.0**-43
 # How many variances a mean may move before moments about its old place lose too many digits.
 _LONG_MOVE = 100.0
+_LAST_DIGIT = 2.0**-52
+_ROOT_TWO = math.sqrt(2)
 _MANY_DIMENSIONS = 24
 # A weight this far below a component's largest changes its moments by far less than rounding.
 _NO_SAY = 2.0**-100
@@ -50,108 +48,113 @@ class Parameters(NamedTuple):
     covs: FloatArray
 
 
-class _CollapseError(ArithmeticError):
+class Expected(NamedTuple):
+    """Parameters, and what one pass over the points finds: their fit, and their successors."""
+
+    parameters: Parameters
+    factors: list[Factor]
+    log_likelihood: float
+    updated: Parameters
+
+
+class ComponentCollapseError(CollapseError):
     """A component has lost its points, or its spread in some direction."""
 
+    def __init__(self, component: int, last: Expected | None = None) -> None:
+        self.component, self.last = component, last
 
-class _Run:
-    """EM from one start. ``history[-1]`` is the log likelihood of ``current``."""
-
-    def __init__(self, points: FloatArray, start: Parameters) -> None:
-        self._points, self._size = points, len(points)
-        self._longest_leap = 4.0
-        self.current = start
-        log_likelihood, self._next = _em_step(points, start)
-        self.history = [log_likelihood]
-
-    def advance(self, rule: StoppingRule) -> None:
-        while not rule.finished(self.history, self._size):
-            previous, self.current = self.current, self._next
-            log_likelihood, self._next = _em_step(self._points, self.current)
-            self.history.append(log_likelihood)
-            if len(self.history) > _PLAIN_ITERATIONS and len(self.history) % 3 == 0:
-                self._leap(previous)
-        if self.current.weights.min() * self._size < self._points.shape[1] + 0.5:
-            raise _CollapseError  # D points or fewer cannot hold a covariance open.
-
-    def _leap(self, previous: Parameters) -> None:
-        """Extrapolate the last two steps, if that gains (SQUAREM; Varadhan and Roland, 2008)."""
-        step = [b - a for a, b in zip(previous, self.current, strict=True)]
-        bend = [c - b - s for b, c, s in zip(self.current, self._next, step, strict=True)]
-        step_size, bend_size = _lengths(self.current, step, bend)
-        length = min(step_size / bend_size, self._longest_leap) if bend_size else 1.0
-        landing = Parameters(
-            *(
-                a + 2 * length * s + length**2 * b
-                for a, s, b in zip(previous, step, bend, strict=True)
-            )
-        )
-        try:
-            landing = _em_step(self._points, landing)[1]
-            gained = _em_step(self._points, landing)[0] > self.history[-1]
-        except _CollapseError:
-            gained = False
-        if gained:
-            self._next = landing
-        self._longest_leap = max(length * 4 if gained else length / 4, 2.0)
+    def members(self, points: FloatArray) -> IndexArray:
+        """The points for which the component was the most responsible, just before it collapsed."""
+        if self.last is None:
+            return np.arange(0)
+        weights, means, _ = self.last.parameters
+        components = Components(weights, means, self.last.factors)
+        owners = [
+            components.log_joint(centred_columns(points[block], means)).argmax(axis=0)
+            for block in block_slices(len(points), means.size)
+        ]
+        return np.flatnonzero(np.concatenate(owners) == self.component)
 
 
-def fit_mixture(
-    points: FloatArray, starts: list[Parameters | None], rule: StoppingRule
-) -> tuple[Parameters, MixtureConvergence]:
-    """The best maximum reached from the starts, of which ``None`` is one that already failed."""
-    ranking = StoppingRule(max(rule.tol, _RANKING_TOL), rule.max_iter)
-    runs = []
-    with np.errstate(all="ignore"):  # Whatever is not finite shows up as a collapse.
-        for start in filter(None, starts):
-            try:
-                run = _Run(points, start)
-                run.advance(ranking if len(starts) > 1 else rule)
-            except _CollapseError:
-                continue
-            runs.append(run)
-        runs.sort(key=lambda run: run.history[-1])
-        while runs:
-            best = runs[-1]
-            try:
-                best.advance(rule)
-            except _CollapseError:
-                runs.pop()
-                continue
-            report = MixtureConvergence(rule.converged(best.history, len(points)), best.history)
-            report._set(starts=len(starts), collapsed=len(starts) - len(runs))
-            return best.current, report
-    raise ValueError(
-        f"data must support every component, but in each of {len(starts)} start(s) one collapsed "
-        "onto too few points, or onto points that coincide or lie on a line or plane, where the "
-        "likelihood has no maximum; use fewer components or more starts, or remove outliers"
+class MixtureEM:
+    """The fit of a mixture to points ``(N, D)``."""
+
+    def __init__(self, points: FloatArray) -> None:
+        self.points, self.size = points, len(points)
+
+    def expect(self, parameters: Parameters, last: Expected | None = None) -> Expected:
+        factors = []
+        for component, (weight, mean, cov) in enumerate(zip(*parameters, strict=True)):
+            factor = try_factorize(cov) if weight > 0 else None
+            if factor is None or _is_flat(mean, cov, factor):
+                raise ComponentCollapseError(component, last)
+            factors.append(factor)
+        components = Components(parameters.weights, parameters.means, factors)
+        log_likelihood, updated = _sweep(self.points, components, None)
+        if not math.isfinite(log_likelihood):
+            raise ComponentCollapseError(int(parameters.weights.argmin()), last)
+        moves = (updated.means - parameters.means) ** 2
+        if (moves > _LONG_MOVE * updated.covs.diagonal(axis1=1, axis2=2)).any():
+            _, updated = _sweep(self.points, components, updated.means)
+        return Expected(parameters, factors, log_likelihood, updated)
+
+    def step(self, iterate: Expected) -> Expected:
+        return self.expect(iterate.updated, iterate)
+
+    def chart(self, origin: Expected) -> "_Chart":
+        return _Chart(self, origin)
+
+    def finish(self, run: Run[Expected]) -> str | None:
+        failure = run.converge(nudge=len(run.iterate.factors) > 1)
+        weights = run.iterate.parameters.weights
+        if weights.min() * self.size < self.points.shape[1] + 0.5:
+            # D points or fewer cannot hold a covariance open.
+            raise ComponentCollapseError(int(weights.argmin()), run.iterate)
+        return failure
+
+
+class _Chart:
+    """Changes of the parameters in the Fisher metric of the complete data, a row a component."""
+
+    def __init__(self, problem: MixtureEM, origin: Expected) -> None:
+        self.problem, self.origin = problem, origin.parameters
+        self.roots = np.array([factor.array for factor in origin.factors])
+        self.whiteners = np.array([factor.whitener for factor in origin.factors])
+        self.scales = np.sqrt(self.origin.weights)[:, None]
+
+    def coordinates(self, iterate: Expected) -> FloatArray:
+        weights, means, covs = (a - b for a, b in zip(iterate.parameters, self.origin, strict=True))
+        shifts = (self.whiteners @ means[:, :, None])[:, :, 0]
+        stretches = (self.whiteners @ covs @ self.whiteners.mT).reshape(len(covs), -1) / _ROOT_TWO
+        return (
+            np.column_stack([weights / self.origin.weights, shifts, stretches]) * self.scales
+        ).ravel()
+
+    def iterate_at(self, coordinates: FloatArray) -> Expected:
+        (count, dim), (weights, means, covs) = self.origin.means.shape, self.origin
+        rows = coordinates.reshape(count, -1) / self.scales
+        weights = weights * (1 + rows[:, 0])
+        means = means + (self.roots @ rows[:, 1 : dim + 1, None])[:, :, 0]
+        change = self.roots @ rows[:, dim + 1 :].reshape(covs.shape) @ self.roots.mT
+        covs = covs + (change + change.mT) / _ROOT_TWO
+        return self.problem.expect(Parameters(weights / weights.sum(), means, covs))
+
+
+def _is_flat(mean: FloatArray, cov: FloatArray, factor: Factor) -> bool:
+    """Whether the spread in some direction is no more than rounding."""
+    if factor.singular:
+        return True
+    order = slice(None) if factor.pivots is None else factor.pivots
+    spreads = zip(
+        factor.triangle.diagonal().tolist(),
+        cov.diagonal()[order].tolist(),
+        mean[order].tolist(),
+        strict=True,
     )
-
-
-def _factors(parameters: Parameters) -> list[Factor]:
-    factors = []
-    for weight, cov in zip(parameters.weights.tolist(), parameters.covs, strict=True):
-        factor = try_factorize(cov) if weight > 0 else None
-        if factor is None or factor.singular:
-            raise _CollapseError
-        if factor.pivots is not None:
-            kept = factor.triangle.diagonal() ** 2 / cov.diagonal()[factor.pivots]
-            if kept.min() < _FLAT:
-                raise _CollapseError
-        factors.append(factor)
-    return factors
-
-
-def _em_step(points: FloatArray, parameters: Parameters) -> tuple[float, Parameters]:
-    """The log likelihood of the parameters, and the next ones."""
-    components = Components(parameters.weights, parameters.means, _factors(parameters))
-    log_likelihood, updated = _sweep(points, components, None)
-    if not math.isfinite(log_likelihood):
-        raise _CollapseError
-    moves = (updated.means - parameters.means) ** 2
-    if (moves > _LONG_MOVE * updated.covs.diagonal(axis1=1, axis2=2)).any():
-        return _sweep(points, components, updated.means)
-    return log_likelihood, updated
+    return any(
+        own * own < _FLAT * whole or own < _LAST_DIGIT * abs(centre)
+        for own, whole, centre in spreads
+    )
 
 
 def _sweep(
@@ -194,16 +197,3 @@ def _weighted_squares(deviations: FloatArray, weights: FloatArray) -> FloatArray
         rows *= scales[:, None]
         squares.append(np.dot(rows.T, rows))
     return np.array(squares)
-
-
-def _lengths(at: Parameters, *changes: list[FloatArray]) -> list[float]:
-    """The sizes of changes of the parameters in the Fisher metric, which has no units."""
-    whiteners = np.array([factor.whitener for factor in _factors(at)])
-    lengths = []
-    for weights, means, covs in changes:
-        shifts = np.square(whiteners @ means[:, :, None]).sum(axis=(1, 2))
-        stretches = np.square(whiteners @ covs @ whiteners.mT).sum(axis=(1, 2))
-        lengths.append(
-            math.sqrt(at.weights @ ((weights / at.weights) ** 2 + shifts + stretches / 2))
-        )
-    return lengths

@@ -5,6 +5,7 @@ rather than by N (Kent, Tyler and Vardi, 1994). It then climbs the likelihood it
 of freedom and the overall scale (ECME; Liu and Rubin, 1994), along which plain EM crawls.
 """
 
+import contextlib
 import math
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from ..._core.blocks import block_mean, block_slices, blocks, centred_columns
 from ..._core.distribution import Convergence
 from ..._core.special import digamma_difference, student_log_peak, trigamma_excess
 from ..._core.validation import FloatArray
+from ..._fitting.em import CollapseError, Run, run_em
+from ..._fitting.stopping import StoppingRule
 from ...gaussian._definite import Definite
 from ...gaussian._factor import Factor, try_factorize
-from .stopping import StoppingRule
 
 _FIRST_DOF = 4.0
 # Past this, a fit to light-tailed data is on its way to the Gaussian limit.
@@ -33,6 +35,7 @@ class StudentFit(NamedTuple):
     precision: Definite
     dof: float
     convergence: Convergence
+    failure: str | None
 
 
 class _State(NamedTuple):
@@ -42,7 +45,7 @@ class _State(NamedTuple):
     scatter: Factor
     dof: float
     mean_log_kernel: float
-    mean_log_density: float
+    log_likelihood: float
 
 
 def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> StudentFit:
@@ -53,21 +56,17 @@ def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> St
             columns = centred_columns(points, centre)
             unit = _typical_deviations(columns)
             columns /= unit[:, None]
-            state, history, converged = _maximize(columns, dof, rule)
+            state, history, failure = _maximize(columns, dof, rule)
     except FloatingPointError:
         raise ValueError("data must span a range whose square does not overflow") from None
-    if state is None:
-        raise ValueError(
-            "data must not have so large a share of points that (nearly) coincide or lie on one "
-            "line or plane: the scale collapses onto them and the likelihood has no maximum"
-            + ("; a fixed, larger dof may have one" if len(history) > 1 else "")
-        )
     scatter = Factor(unit[:, None] * state.scatter.array, state.scatter.pivots)
+    converged = not failure and (rule.tol > 0 or state.dof == math.inf)
     report = Convergence(converged, np.array(history) - len(points) * np.log(unit).sum())
     spreads = scatter.triangle.diagonal()
     if spreads.min() < 1 / _WIDEST or spreads.max() > _WIDEST:
         raise ValueError("data must be rescaled: the fitted precision is out of range")
-    return StudentFit(centre + unit * state.loc, Definite(scatter).inverse(), state.dof, report)
+    precision = Definite(scatter).inverse()
+    return StudentFit(centre + unit * state.loc, precision, state.dof, report, failure)
 
 
 def _typical_deviations(columns: FloatArray) -> FloatArray:
@@ -79,54 +78,111 @@ def _typical_deviations(columns: FloatArray) -> FloatArray:
 
 def _maximize(
     columns: FloatArray, dof: float | None, rule: StoppingRule
-) -> tuple[_State | None, list[float], bool]:
-    """The last state (``None`` after a collapse), the log likelihoods, and if they converged."""
-    dim, size = columns.shape
-    distances = np.zeros(size)  # Squared, under the latest state. Each step overwrites them.
-    gaussian = _m_step(columns, distances, math.inf) if dof in (None, math.inf) else None
-    if dof == math.inf:
-        return gaussian, [size * gaussian.mean_log_density] if gaussian else [], True
-    # The Gaussian limit is a local maximum if the data's kurtosis is at most its own.
-    if gaussian and distances @ distances > size * dim * (dim + 2):
-        gaussian = None
-    np.einsum("in,in->n", columns, columns, out=distances)
-    state = _evaluate(np.zeros(dim), Factor(np.eye(dim)), dof or _FIRST_DOF, distances)
-    history = [size * state.mean_log_density]
-    while not rule.finished(history, size):
-        stepped = _m_step(columns, distances, state.dof)
-        if stepped is None:
-            # After a collapse, the Gaussian limit is the only maximum that may remain.
-            return gaussian, [size * gaussian.mean_log_density] if gaussian else history, True
-        state = _climb_tails(stepped, distances) if dof is None else stepped
-        history.append(size * state.mean_log_density)
-        if gaussian and state.dof > _NEARLY_GAUSSIAN_DOF * dim:
-            break
-    if gaussian and gaussian.mean_log_density >= state.mean_log_density:
-        return gaussian, [*history[:-1], size * gaussian.mean_log_density], True
-    return state, history, rule.converged(history, size)
+) -> tuple[_State, list[float], str | None]:
+    """The last state, the log likelihoods, and any reason why that is not a maximum."""
+    problem, run = _StudentEM(columns, dof), None
+    gaussian = problem.gaussian
+    if dof != math.inf:
+        run, _ = run_em("Student's t", problem, [problem.start], rule, accelerate=rule.tol > 0)
+    if run and not (gaussian and gaussian.log_likelihood >= run.history[-1]):
+        return run.iterate, run.history, run.failure
+    if gaussian:  # After a collapse, the Gaussian limit is the only maximum that may remain.
+        return gaussian, [*(run.history[:-1] if run else ()), gaussian.log_likelihood], None
+    raise ValueError(
+        "data must not have so large a share of points that (nearly) coincide or lie on one "
+        "line or plane: the scale collapses onto them and the likelihood has no maximum"
+        + ("; a fixed, larger dof may have one" if problem.has_stepped else "")
+    )
 
 
-def _m_step(columns: FloatArray, distances: FloatArray, dof: float) -> _State | None:
-    """The next location and scatter, or ``None`` on a collapse. It updates ``distances``."""
-    dim, size = columns.shape
-    weights = distances
-    if dof == math.inf:
-        weights.fill(1.0)
-    else:
-        weights += dof
-        np.divide(dof + dim, weights, out=weights)
-    weights /= weights.sum()
-    loc, squares = columns @ weights, np.zeros((dim, dim))
-    for block in block_slices(size, dim):
-        centred = columns[:, block] - loc[:, None]
-        squares += (centred * weights[block]) @ centred.T
-    scatter = try_factorize(squares)
-    if scatter is None or scatter.singular or scatter.triangle.diagonal().min() < _COLLAPSED:
-        return None
-    for block in block_slices(size, dim):
-        white = np.dot(scatter.whitener, columns[:, block] - loc[:, None])
-        np.einsum("in,in->n", white, white, out=distances[block])
-    return _evaluate(loc, scatter, dof, distances)
+class _StudentEM:
+    """The fit to standardised columns ``(D, N)``. A ``dof`` of ``None`` is fitted too.
+
+    To save memory, the squared distances of the points are kept for one state only.
+    """
+
+    def __init__(self, columns: FloatArray, dof: float | None) -> None:
+        self.columns, self.dof, (self.dim, self.size) = columns, dof, columns.shape
+        self.distances, self.has_stepped = np.zeros(self.size), False
+        self.measured: _State | None = None
+        self.gaussian: _State | None = None  # The Gaussian limit, if it is a local maximum.
+        if dof in (None, math.inf):
+            with contextlib.suppress(CollapseError):
+                limit = self._m_step(math.inf)
+                # It is one if the data's kurtosis is at most its own.
+                if dof or self.distances @ self.distances <= self.size * self.dim * (self.dim + 2):
+                    self.gaussian = limit
+
+    def start(self) -> _State:
+        np.einsum("in,in->n", self.columns, self.columns, out=self.distances)
+        unit = Factor(np.eye(self.dim))
+        self.measured = _evaluate(np.zeros(self.dim), unit, self.dof or _FIRST_DOF, self.distances)
+        if not math.isfinite(self.measured.log_likelihood):
+            raise FloatingPointError
+        return self.measured
+
+    def step(self, iterate: _State) -> _State:
+        limit = self.gaussian if iterate.dof > _NEARLY_GAUSSIAN_DOF * self.dim else None
+        if limit and limit.log_likelihood >= iterate.log_likelihood:
+            return iterate
+        if iterate is not self.measured:
+            self.measure(iterate.loc, iterate.scatter, iterate.dof)
+        stepped = self._m_step(iterate.dof)
+        self.measured = stepped if self.dof else _climb_tails(stepped, self.distances)
+        self.has_stepped = True
+        return self.measured
+
+    def chart(self, origin: _State) -> "_Chart":
+        return _Chart(self, origin)
+
+    def finish(self, run: Run[_State]) -> str | None:
+        failure = run.converge(nudge=False)
+        # From one degree of freedom up, there is no saddle (Kent and Tyler, 1991).
+        return failure or run.converge(nudge=run.iterate.dof < 1)
+
+    def measure(self, loc: FloatArray, scatter: Factor | None, dof: float) -> _State:
+        if scatter is None or scatter.singular or scatter.triangle.diagonal().min() < _COLLAPSED:
+            raise CollapseError
+        for block in block_slices(self.size, self.dim):
+            white = np.dot(scatter.whitener, self.columns[:, block] - loc[:, None])
+            np.einsum("in,in->n", white, white, out=self.distances[block])
+        self.measured = _evaluate(loc, scatter, dof, self.distances)
+        return self.measured
+
+    def _m_step(self, dof: float) -> _State:
+        """The next location and scatter, from weights that overwrite the distances."""
+        weights, self.measured = self.distances, None
+        if dof == math.inf:
+            weights.fill(1.0)
+        else:
+            weights += dof
+            np.divide(dof + self.dim, weights, out=weights)
+        weights /= weights.sum()
+        loc, squares = self.columns @ weights, np.zeros((self.dim, self.dim))
+        for block in block_slices(self.size, self.dim):
+            centred = self.columns[:, block] - loc[:, None]
+            squares += (centred * weights[block]) @ centred.T
+        return self.measure(loc, try_factorize(squares), dof)
+
+
+class _Chart(NamedTuple):
+    """Whitened changes of the location and scatter. The next step climbs in the dof by itself."""
+
+    problem: _StudentEM
+    origin: _State
+
+    def coordinates(self, iterate: _State) -> FloatArray:
+        whitener = self.origin.scatter.whitener
+        root = whitener @ iterate.scatter.array
+        stretch = root @ root.T - np.eye(len(root))
+        return np.append(whitener @ (iterate.loc - self.origin.loc), stretch / 2)
+
+    def iterate_at(self, coordinates: FloatArray) -> _State:
+        root, dim = self.origin.scatter.array, self.problem.dim
+        stretch = coordinates[dim:].reshape(dim, dim)
+        scatter = try_factorize(root @ (np.eye(dim) + stretch + stretch.T) @ root.T)
+        loc = self.origin.loc + root @ coordinates[:dim]
+        return self.problem.measure(loc, scatter, self.origin.dof)
 
 
 def _evaluate(
@@ -140,7 +196,7 @@ def _evaluate(
         kernel = block_mean(lambda block: np.log1p(block / (stretch * dof)), distances)
         decay = 0.5 * (dof + dim) * kernel
     log_density = student_log_peak(dof, dim) - 0.5 * scatter.log_det - decay
-    return _State(loc, scatter, dof, kernel, log_density)
+    return _State(loc, scatter, dof, kernel, len(distances) * log_density)
 
 
 def _climb_tails(state: _State, distances: FloatArray) -> _State:
@@ -150,7 +206,7 @@ def _climb_tails(state: _State, distances: FloatArray) -> _State:
         stretch = math.exp(scale_step)
         scatter = Factor(math.sqrt(stretch) * state.scatter.array, state.scatter.pivots)
         trial = _evaluate(state.loc, scatter, math.exp(dof_step) * state.dof, distances, stretch)
-        if trial.mean_log_density >= state.mean_log_density:
+        if trial.log_likelihood >= state.log_likelihood:
             distances /= stretch
             return trial
         scale_step, dof_step = scale_step / 2, dof_step / 2

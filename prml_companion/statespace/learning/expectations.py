@@ -87,8 +87,15 @@ def observation_residuals(result: SmootherResult) -> Residuals:
     whole, partial = steps(gaps == 0, False), (gaps > 0) & (gaps < m)
     if not partial.any():
         return whole
-    joined = Residuals(*map(np.concatenate, zip(whole, steps(partial, True), strict=True)))
-    return joined if whole.prior_cov.ndim == 3 else joined._replace(prior_cov=whole.prior_cov)
+    return joined([whole, steps(partial, True)])
+
+
+def joined(parts: list[Residuals]) -> Residuals:
+    """The equations of all the parts."""
+    if len(parts) == 1:
+        return parts[0]
+    whole, prior_cov = Residuals(*map(np.concatenate, zip(*parts, strict=True))), parts[0].prior_cov
+    return whole if prior_cov.ndim == 3 else whole._replace(prior_cov=prior_cov)
 
 
 def summed(stack: FloatArray) -> FloatArray:

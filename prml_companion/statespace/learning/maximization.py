@@ -5,31 +5,41 @@ from collections.abc import Collection
 import numpy as np
 
 from ..._core.validation import FloatArray
+from ...gaussian._factor import Factor, factorize, try_factorize
 from ..results import SmootherResult
 from ..system import OBSERVATION_NAMES, TRANSITION_NAMES
 from . import expectations as expect
 from .expectations import Residuals, summed
 
-_EQUATIONS = (
+# Each equation's residuals, and the names of its matrix, covariance and offset.
+EQUATIONS = (
     (expect.initial_residuals, ("", "initial_cov", "initial_mean")),
     (expect.transition_residuals, TRANSITION_NAMES),
     (expect.observation_residuals, OBSERVATION_NAMES),
 )
-_EPSILON = np.finfo(float).eps
 
 
 def maximize(
-    result: SmootherResult, names: Collection[str], diagonal: Collection[str]
+    results: list[SmootherResult],
+    identifying: list[SmootherResult],
+    names: Collection[str],
+    diagonal: Collection[str],
 ) -> dict[str, FloatArray]:
-    """New values of the named parameters."""
-    model, values = result.model, {}
-    for residuals_of, (matrix, cov, offset) in _EQUATIONS:
+    """New values of the named parameters, from the smoothed windows of the data.
+
+    The objective lacks the log likelihood of the readings that identify a diffuse start. By
+    Fisher's identity, its gradient in a matrix is the moment of noise and state given those
+    readings alone, ``identifying``. That is subtracted (one-step-late EM; Green, 1990).
+    """
+    model, values = results[0].model, {}
+    for residuals_of, (matrix, cov, offset) in EQUATIONS:
         if not any(name in names for name in (matrix, cov, offset)):
             continue
-        residuals = residuals_of(result)
+        residuals = expect.joined([residuals_of(result) for result in results])
         if matrix in names or offset in names:
             regress = _regress if residuals.prior_cov.ndim == 2 else _regress_weighted
-            slope, shift = regress(residuals, matrix in names, offset in names)
+            starts = [residuals_of(r) for r in identifying] if matrix in names else []
+            slope, shift = regress(residuals, starts, matrix in names, offset in names)
             for name, change in ((matrix, slope), (offset, shift)):
                 if name in names:
                     values[name] = getattr(model, name) + change
@@ -39,21 +49,9 @@ def maximize(
     return values
 
 
-def noise_name(name: str) -> str:
-    """The name of the covariance in this parameter's equation."""
-    return name.partition("_")[0] + "_cov"
-
-
-def root_and_whitener(cov: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """L ``(k, rank)`` with L Lᵀ = cov, and a left inverse. Diffuse variables are left out."""
-    variances = cov.diagonal()
-    random = (variances > 0) & (variances < np.inf)
-    scale = np.sqrt(np.where(random, variances, 1))
-    correlation = np.where(random[:, None] & random, cov, 0) / scale / scale[:, None]
-    values, vectors = np.linalg.eigh(correlation)
-    kept = values > 4 * len(cov) * _EPSILON
-    lengths, vectors = np.sqrt(values[kept]), vectors[:, kept] * random[:, None]
-    return scale[:, None] * vectors * lengths, (vectors / lengths).T / scale
+def finite_factor(cov: FloatArray) -> Factor:
+    """The rank-revealing root of a covariance, in which diffuse variables count as fixed."""
+    return factorize("a covariance of the fit", np.where(cov == np.inf, 0, cov))
 
 
 def with_finite_part(cov: FloatArray, root: FloatArray) -> FloatArray:
@@ -62,7 +60,7 @@ def with_finite_part(cov: FloatArray, root: FloatArray) -> FloatArray:
 
 
 def _regress(
-    residuals: Residuals, fit_matrix: bool, fit_offset: bool
+    residuals: Residuals, starts: list[Residuals], fit_matrix: bool, fit_offset: bool
 ) -> tuple[FloatArray, FloatArray]:
     """The changes to the matrix and offset that explain most of the noise."""
     size = len(residuals.mean)
@@ -71,22 +69,23 @@ def _regress(
     slope = np.zeros((len(noise_centre), len(centre)))
     if fit_matrix:
         states = residuals.state_mean - centre
-        root, whitener = root_and_whitener(states.T @ states + summed(residuals.state_cov))
+        spread = finite_factor(states.T @ states + summed(residuals.state_cov))
         cross = states.T @ (residuals.mean - noise_centre) + summed(residuals.cross_cov).T
-        design, targets = root.T, whitener @ cross
+        cross -= sum(summed(start.cross_cov).T for start in starts)
+        design, targets = spread.array.T, spread.whitener @ cross
         if not fit_offset:  # The centre is one more row, so that it is never squared.
             design = np.vstack([np.sqrt(size) * centre, design])
             targets = np.vstack([np.sqrt(size) * noise_centre, targets])
         slope = _least_squares(design, targets).T
     shift = (noise_centre - slope @ centre) * fit_offset
-    root, whitener = root_and_whitener(residuals.prior_cov)
-    if root.shape[1] < len(root):  # An equation without noise holds exactly, and cannot change.
-        return root @ whitener @ slope, root @ whitener @ shift
+    noise = finite_factor(residuals.prior_cov)
+    if noise.singular:  # An equation without noise holds exactly, and cannot change.
+        return noise.array @ noise.whitener @ slope, noise.array @ noise.whitener @ shift
     return slope, shift
 
 
 def _regress_weighted(
-    residuals: Residuals, fit_matrix: bool, fit_offset: bool
+    residuals: Residuals, starts: list[Residuals], fit_matrix: bool, fit_offset: bool
 ) -> tuple[FloatArray, FloatArray]:
     """The same where the noise's covariance varies, so that each equation has its own weight."""
     (size, k), n = residuals.mean.shape, residuals.state_mean.shape[1]
@@ -99,10 +98,10 @@ def _regress_weighted(
     free = np.flatnonzero([fit_matrix] * n + [fit_offset])
     precision = np.linalg.inv(residuals.prior_cov)
     system = np.einsum("tij,tab->iajb", precision, gram[:, free[:, None], free], optimize=True)
-    _, whitener = root_and_whitener(system.reshape(k * len(free), -1))
-    change = np.zeros((k, n + 1))
-    gradient = summed(precision @ cross)[:, free].ravel()
-    change[:, free] = (whitener.T @ (whitener @ gradient)).reshape(k, -1)
+    whitener = finite_factor(system.reshape(k * len(free), -1)).whitener
+    change, gradient = np.zeros((k, n + 1)), summed(precision @ cross)
+    gradient[:, :n] -= sum(summed(np.linalg.solve(s.prior_cov, s.cross_cov)) for s in starts)
+    change[:, free] = (whitener.T @ (whitener @ gradient[:, free].ravel())).reshape(k, -1)
     return change[:, :n], change[:, n] - change[:, :n] @ centre
 
 
@@ -129,10 +128,8 @@ def _mean_square(residuals: Residuals, diagonal: bool) -> FloatArray:
     if diagonal or len(moment) == 1:
         random = (prior_cov > 0) & (prior_cov < np.inf)
         return np.where(random & (moment > 0), moment, prior_cov)
-    root, whitener = root_and_whitener(prior_cov)
-    new_root, _ = root_and_whitener(whitener @ moment @ whitener.T)
-    return (
-        prior_cov
-        if new_root.shape[1] < root.shape[1]
-        else with_finite_part(prior_cov, root @ new_root)
-    )
+    old = finite_factor(prior_cov)
+    new = try_factorize(old.whitener @ moment @ old.whitener.T)
+    if new is None or new.singular:
+        return prior_cov
+    return with_finite_part(prior_cov, old.array @ new.array)

@@ -1,5 +1,6 @@
 """Direct maximum likelihood for a model that is built from a parameter vector."""
 
+import contextlib
 import math
 from collections.abc import Callable
 
@@ -7,13 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..._core import validation as validate
-from ..._core.distribution import Convergence
 from ..._core.progress import progress
 from ..._core.validation import FloatArray
 from ..._fitting import newton
+from ..._fitting.em import generic_direction
+from ..._fitting.stopping import StoppingRule, warn_of
 from ..model import StateSpaceModel
+from ..observations import read_observations
 from .fits import ParameterFit
-from .search import best_factor, first_steps, good_bend, observed_count, score, total, verdict
+from .likelihood import Likelihood
 
 Builder = Callable[[FloatArray], StateSpaceModel]
 
@@ -36,7 +39,10 @@ def fit_ml(
 
     Parameters need no transformation and no good scale. The search avoids values at which
     ``build`` raises ``ValueError``, and warns if it does not reach a local maximum. An iteration
-    evaluates the likelihood about p² times, so prefer ``fit_em`` for whole matrices.
+    evaluates the likelihood up to p² times, so prefer ``fit_em`` for whole matrices.
+
+    With a diffuse start, the likelihood is that given the first readings which identify the start.
+    So the fit depends neither on leading gaps nor on the units of a diffuse state.
 
     Args:
         build: A function from a vector ``(p,)`` to a ``StateSpaceModel``.
@@ -54,46 +60,75 @@ def fit_ml(
         (True, array([15100.,  1470.]))
     """
     guess = validate.vector("start", start)
-    tol, max_iter = validate.non_negative("tol", tol), validate.count("max_iter", max_iter, 1)
+    rule = StoppingRule.checked(tol, max_iter)
     if not callable(build):
         raise TypeError(f"build must be a function of the parameters, got {type(build).__name__}")
     first = build(guess.copy())
     if not isinstance(first, StateSpaceModel):
         raise TypeError(f"build must return a StateSpaceModel, got {type(first).__name__}")
-    data = validate.float_array("y", y)
-    history, size = [total(first.log_likelihood(data))], observed_count(data)
-    if not math.isfinite(history[0]):
-        raise ValueError(f"start must give y a finite log likelihood, got {history[0]}")
-
+    likelihood = Likelihood(first, read_observations(y, first._system).values)
     with np.errstate(all="ignore"), progress("fit_ml", "likelihoods") as tick:
-        squared = _positive_parameters(build, data, guess, positive)
+        guess, likelihood = _generic_start(build, guess, likelihood)
+        first_value = likelihood(likelihood.first)
+        if not math.isfinite(first_value):
+            raise ValueError(f"start must give y a finite log likelihood, got {first_value}")
+        squared = _positive_parameters(build, likelihood, guess, positive)
         # The search runs on the roots of positive parameters, which makes zero an ordinary point.
         powers = 1.0 + squared
 
         def objective(point: FloatArray) -> float:
             tick()
-            return score(lambda: build(point**powers), data)
+            return likelihood.of_trial(lambda: build(point**powers))
 
-        def bend(point: FloatArray, value: float) -> float:
-            return good_bend(build(point**powers), data, value)
+        def rounding(point: FloatArray) -> FloatArray:
+            return likelihood.rounding(build(point**powers))
 
-        point, local, failure = _maximize(
-            objective, bend, guess ** (1 / powers), squared, history, tol * size, max_iter
+        def rescaled(factor: float) -> FloatArray:
+            return (guess * np.where(squared, factor, 1)) ** (1 / powers)
+
+        factor, value = 1.0, first_value
+        if guess[
+            squared
+        ].any():  # A start in the wrong units is off by one factor in all variances.
+            factor, value = newton.best_factor(lambda factor: objective(rescaled(factor)), value)
+        summit = newton.maximize(
+            objective, rounding, rescaled(factor), value, likelihood.size, rule
         )
-    parameters = point**powers
+        errors, cov = _uncertainty(summit, squared)
+    warn_of(summit.failure)
+    parameters = summit.point**powers
     model = build(parameters.copy())
-    converged = verdict(model, data, failure)
-    errors, cov = _uncertainty(local, point, squared, converged)
-    return ParameterFit(model, Convergence(converged, history), parameters, errors, cov)
+    report = likelihood.report(
+        model, not summit.failure, [first_value, *(summit.values or [value])]
+    )
+    return ParameterFit(model, report, parameters, errors, cov)
+
+
+def _generic_start(
+    build: Builder, start: FloatArray, likelihood: Likelihood
+) -> tuple[FloatArray, Likelihood]:
+    """The start, or a point beside it if the data identify more diffuse states there.
+
+    A coefficient of exactly zero can hide a state that nearly every other value reveals.
+    """
+    moved = start + 1e-2 * np.abs(generic_direction(len(start))) * np.where(start == 0, 1, -start)
+    with contextlib.suppress(ValueError, ArithmeticError):
+        if likelihood.changes_with(model := build(moved.copy())):
+            beside = Likelihood(model, likelihood.y)
+            if beside.rank > likelihood.rank:
+                return moved, beside
+    return start, likelihood
 
 
 def _positive_parameters(
-    build: Builder, y: FloatArray, start: FloatArray, positive: ArrayLike | None
+    build: Builder, likelihood: Likelihood, start: FloatArray, positive: ArrayLike | None
 ) -> NDArray[np.bool_]:
     def must_be_positive(position: int) -> bool:
         flipped = start.copy()
         flipped[position] = -start[position] or -np.finfo(float).tiny
-        return bool(start[position] >= 0) and score(lambda: build(flipped), y) == -math.inf
+        return (
+            bool(start[position] >= 0) and likelihood.of_trial(lambda: build(flipped)) == -math.inf
+        )
 
     if positive is None:
         return np.array([must_be_positive(position) for position in range(len(start))])
@@ -105,55 +140,19 @@ def _positive_parameters(
     return np.broadcast_to(flags, start.shape)
 
 
-def _maximize(
-    objective: newton.Objective,
-    bend: Callable[[FloatArray, float], float],
-    start: FloatArray,
-    squared: NDArray[np.bool_],
-    history: list[float],
-    slack: float,
-    max_iter: int,
-) -> tuple[FloatArray, newton.Quadratic, str | None]:
-    """The last point, the objective's shape there, and any reason why it is not a maximum."""
-
-    def rescaled(factor: float) -> FloatArray:
-        return start * np.where(squared, math.sqrt(factor), 1)
-
-    point, value = start, history[0]
-    if start[squared].any():  # A start in the wrong units is off by one factor in all variances.
-        factor, value = best_factor(lambda factor: objective(rescaled(factor)), value, slack)
-        point = rescaled(factor)
-    steps = first_steps(point)
-    for _ in range(max_iter):
-        local = newton.expand(objective, point, value, steps, bend(point, value))
-        steps, previous, gain = local.steps, value, local.expected_gain
-        at_peak = local.is_concave and not local.at_edge
-        if at_peak and gain <= slack:
-            history.append(value)
-            return point, local, None
-        point, value = newton.line_search(objective, point, value, local.move(), gain)
-        history.append(value)
-        if value - previous <= slack:
-            if at_peak and gain <= local.bend:  # What is left is the error of the differences.
-                return point, local, None
-            if local.at_edge:
-                return point, local, "it stopped at the edge of the values that build accepts"
-            if value == previous:
-                return point, local, "no step improves the likelihood, which may not be smooth"
-    return point, local, f"max_iter={max_iter} iterations were not enough"
-
-
 def _uncertainty(
-    local: newton.Quadratic, point: FloatArray, squared: NDArray[np.bool_], converged: bool
+    summit: newton.Summit, squared: NDArray[np.bool_]
 ) -> tuple[FloatArray, FloatArray]:
     """The standard errors and covariance of the parameters themselves, by the delta method."""
-    inverse, flat_part = local.covariance()
-    with np.errstate(all="ignore"):
-        scale = local.steps * np.where(squared, 2 * point, 1)
-        scale[(squared & (np.abs(point) < local.steps)) | (not converged)] = np.nan
-        errors = np.abs(scale) * np.sqrt(inverse.diagonal())
-        cov = inverse * np.outer(scale, scale)
-    unidentified = (flat_part > _FLAT_SHARE) & converged
+    point, shape = summit.point, summit.shape
+    if shape is None:
+        return np.full(len(point), np.nan), np.full((len(point), len(point)), np.nan)
+    inverse, flat_part = shape.covariance()
+    scale = shape.steps * np.where(squared, 2 * point, 1)
+    scale[squared & (np.abs(point) < shape.steps)] = np.nan
+    errors = np.abs(scale) * np.sqrt(inverse.diagonal())
+    cov = inverse * np.outer(scale, scale)
+    unidentified = flat_part > _FLAT_SHARE
     cov[unidentified] = cov[:, unidentified] = np.nan
     errors[unidentified] = cov[unidentified, unidentified] = np.inf
     return errors, cov

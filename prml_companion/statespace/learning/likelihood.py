@@ -1,0 +1,151 @@
+"""The likelihood that both fits maximise.
+
+The model's own diffuse likelihood depends on the units of the diffuse states, and on how far the
+transition shrinks them before they are seen. The likelihood given S, the first readings that
+identify them, depends on neither: ln p(y | y[S]) = ln p(y) - ln p(y[S]).
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._core.distribution import Convergence
+from ..._core.validation import FloatArray
+from ..._fitting.em import generic_direction
+from ..model import StateSpaceModel
+from ..system import NAMES
+
+_EPSILON = 2.0**-52
+_SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny / _EPSILON)
+# Readings are moved by this many last digits, so that the effect stands clear of other rounding.
+_DIGITS_MOVED = 64
+
+
+class Window(NamedTuple):
+    """One series or a batch, whose first step is step ``first`` of the model."""
+
+    y: FloatArray
+    first: int
+
+    def cut(self, model: StateSpaceModel) -> StateSpaceModel:
+        """The model with each varying parameter cut to these steps."""
+        changes = {}
+        for name in NAMES:
+            if (parameter := getattr(model._system, name)).varies:
+                steps = self.y.shape[-2] - name.startswith("transition")
+                if steps != len(parameter.value):
+                    kept = parameter.value[self.first : self.first + steps]
+                    changes[name] = kept if steps else parameter.value[0]
+        return model.replace(**changes) if changes else model
+
+    def log_likelihood(self, model: StateSpaceModel) -> float:
+        return total(self.cut(model).log_likelihood(self.y))
+
+
+class Likelihood:
+    """ln p(y | y[S]) up to a constant, for models that are diffuse where ``first`` is.
+
+    S is chosen once, by ``first``, which keeps the function smooth.
+    """
+
+    def __init__(self, first: StateSpaceModel, y: FloatArray) -> None:
+        self.first, self.y = first, y
+        self.size = y.size - int(np.count_nonzero(np.isnan(y)))
+        if not self.size:
+            raise ValueError("y must hold at least one observed value")
+        diffuse = np.isinf(first.initial_cov.diagonal())
+        self.windows = _without_leading_gaps(first, y) if diffuse.all() else [Window(y, 0)]
+        self._has_diffuse = bool(diffuse.any())
+        self._latest = _matrices(first), 0.0
+
+    def __call__(self, model: StateSpaceModel) -> float:
+        return sum(w.log_likelihood(model) for w in self.windows) - self.start_term(model)
+
+    def of_trial(self, build: Callable[[], StateSpaceModel]) -> float:
+        """The value for a trial model, or ``-inf`` if there is no such model."""
+        try:
+            value = self(build())
+        except (ValueError, ArithmeticError):
+            return -math.inf
+        return value if math.isfinite(value) else -math.inf
+
+    def changes_with(self, model: StateSpaceModel) -> bool:
+        """Whether ln p(y[S]) may differ from its latest value. Variances and offsets leave it."""
+        return self._has_diffuse and _matrices(model) != self._latest[0]
+
+    def start_term(self, model: StateSpaceModel) -> float:
+        """ln p(y[S]) less its value for ``first``."""
+        if self.changes_with(model):
+            value = sum(window.log_likelihood(model) for window in self.identifying)
+            self._latest = _matrices(model), value - self._first_start_term
+        return self._latest[1]
+
+    @cached_property
+    def identifying(self) -> list[Window]:
+        """The windows with every reading outside S missing, each cut after the last in S."""
+        windows = []
+        for window in self.windows if self._has_diffuse else ():
+            chosen = window.cut(self.first)._identifying(window.y)
+            if chosen.any():
+                steps = np.nonzero(chosen)[-2].max() + 1
+                y = np.where(chosen[..., :steps, :], window.y[..., :steps, :], np.nan)
+                windows.append(Window(y, window.first))
+        return windows
+
+    @property
+    def rank(self) -> int:
+        """The number of readings in S."""
+        return sum(int(np.count_nonzero(~np.isnan(window.y))) for window in self.identifying)
+
+    @cached_property
+    def _first_start_term(self) -> float:
+        return sum(window.log_likelihood(self.first) for window in self.identifying)
+
+    def rounding(self, model: StateSpaceModel) -> FloatArray:
+        """How far the last digits of the data move each standardised innovation."""
+        errors = []
+        for window in self.windows:
+            y, cut = window.y, window.cut(model)
+            innovations = cut.filter(y).standardized_innovations
+            digits = np.maximum(_EPSILON * np.abs(y), _SMALLEST_ROOT) * ~np.isnan(innovations)
+            signs = np.sign(generic_direction(y.size)).reshape(y.shape)
+            moved = cut.filter(y + _DIGITS_MOVED * digits * signs).standardized_innovations
+            errors.append((moved - innovations)[digits > 0])
+        return np.abs(np.concatenate(errors)) / _DIGITS_MOVED
+
+    def report(self, model: StateSpaceModel, converged: bool, values: list[float]) -> Convergence:
+        """The values of a search, shifted so as to end at the model's own log likelihood."""
+        own = total(model.log_likelihood(self.y))
+        return Convergence(converged, np.subtract(values, values[-1]) + own)
+
+
+def total(log_likelihood: float | FloatArray) -> float:
+    """The log likelihood of a series, or the sum over a batch."""
+    return log_likelihood if isinstance(log_likelihood, float) else float(log_likelihood.sum())
+
+
+def _matrices(model: StateSpaceModel) -> tuple[bytes, bytes]:
+    return model.transition.tobytes(), model.observation.tobytes()
+
+
+def _without_leading_gaps(model: StateSpaceModel, y: FloatArray) -> list[Window]:
+    """Each series from its first reading on, since nothing is known of the state until then."""
+    if not np.isnan(y[..., 0, :]).all(axis=-1).any():
+        return [Window(y, 0)]
+    batch = y.reshape(-1, *y.shape[-2:])
+    seen = ~np.isnan(batch).all(axis=2)
+    batch, firsts = batch[seen.any(axis=1)], seen.argmax(axis=1)[seen.any(axis=1)]
+    if any(getattr(model._system, name).varies for name in NAMES):
+        return [Window(batch[firsts == first, first:], int(first)) for first in np.unique(firsts)]
+    # A constant model has no calendar, so series of similar lengths can be moved to start together.
+    windows, lengths = [], batch.shape[1] - firsts
+    classes = np.frexp(lengths)[1]
+    for members in (np.flatnonzero(classes == each) for each in np.unique(classes)):
+        aligned = np.full((len(members), lengths[members].max(), y.shape[-1]), np.nan)
+        for series, member in zip(aligned, members, strict=True):
+            series[: lengths[member]] = batch[member, firsts[member] :]
+        windows.append(Window(aligned, 0))
+    return windows
