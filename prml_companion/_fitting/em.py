@@ -145,15 +145,15 @@ class Run(Generic[IterateT]):
             chart = self.problem.chart(third)
             start, halfway = chart.coordinates(first), chart.coordinates(second)
             step, turn = halfway - start, start - 2 * halfway
-            stride = min(self._longest_stride, np.linalg.norm(step) / np.linalg.norm(turn))
-            self._longest_stride = max(float(stride) / 4, 2.0)
+            stride = min(self._longest_stride, float(np.linalg.norm(step) / np.linalg.norm(turn)))
+            self._longest_stride = max(stride / 4, 2.0)
             landing = chart.iterate_at(start + 2 * stride * step + stride**2 * turn)
             landing = self.problem.step(landing)  # This damps what the jump has overshot.
         except CollapseError:
             return
         if landing.log_likelihood > after:
             self.accept(landing)
-            self._longest_stride = max(float(stride) * 4, 2.0)
+            self._longest_stride = max(stride * 4, 2.0)
 
 
 def run_em(
@@ -191,5 +191,5 @@ def run_em(
 
 def generic_direction(size: int) -> FloatArray:
     """A unit vector with no pattern that a model could share, the same at every call."""
-    direction = np.sin(np.arange(1, size + 1) ** 2.0)
+    direction: FloatArray = np.sin(np.arange(1, size + 1) ** 2.0)
     return direction / math.sqrt(direction @ direction)

@@ -101,7 +101,8 @@ def maximize(
         rule: When to stop.
         full_hessian: If false, curvature is only ever measured along the axes.
     """
-    point, slack, values = start, rule.tol * size, []
+    point, slack = start, rule.tol * size
+    values: list[float] = []
     steps = 3 * _RELATIVE_STEP * np.where(start == 0, 1, np.abs(start))
     local, move, updates_left = None, start, 0
     for _ in range(rule.max_iter):
@@ -112,7 +113,7 @@ def maximize(
             # A second difference that is small, yet well above the objective's rounding.
             bend = _RELATIVE_STEP**2 * max(100, size, abs(value) / 100)
             bend = max(bend, min(5e3 * float(np.linalg.norm(errors)), 0.1))
-        previous = local if updates_left else None
+        previous: Quadratic | None = local if updates_left else None
         local = _expand(objective, point, value, steps, bend, full_hessian, previous, move)
         steps, before, gain = local.better_steps, value, local.expected_gain
         at_peak = local.is_concave and not local.flaw
@@ -212,7 +213,7 @@ def _probe(
 ) -> tuple[float, float, float, str | None]:
     """A step, the changes on going that far up and down, and any flaw that cut it short."""
     short, long, flaw = 0.0, math.inf, None
-    found = step, 0.0, 0.0
+    found = no_effect = step, 0.0, 0.0
     for _ in range(_STEP_TRIALS):
         up, down = objective(point + step * axis) - value, objective(point - step * axis) - value
         ratio = abs(up + down) / bend
@@ -228,8 +229,9 @@ def _probe(
             step = math.sqrt(short) * math.sqrt(long)
         else:
             step /= math.sqrt(min(max(ratio, 1e-6), 1e6))
-    # A coordinate that has no effect may reach an edge, and no gain lies that way.
-    return *found, None if flaw == _EDGE and short and not any(found[1:]) else flaw
+    if short and not any(found[1:]) and flaw != _ROUGH:
+        return *no_effect, None  # It may have reached an edge, but no gain lies that way.
+    return *found, flaw
 
 
 def _line_search(

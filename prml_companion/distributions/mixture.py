@@ -99,8 +99,8 @@ class GaussianMixture(OverVectors):
         is unbounded where a component collapses onto a few points. No constant is added to hide
         that: such a start is dropped and counted in ``convergence.collapsed``. If all collapse onto
         outliers, more starts are tried. If those fail too, the outliers (at most a tenth of the
-        points) are left out, ``converged`` is false, and a warning names their rows. Other collapses
-        raise ``ValueError``. Components come sorted by their means, or as in ``initial``.
+        points) are left out, ``converged`` is false, and a warning names their rows. Other
+        collapses raise ``ValueError``. Components come sorted by their means, or as in ``initial``.
 
         Args:
             data: Points ``(N, D)``, or ``(N,)`` in one dimension, with N at least K (D + 1).

@@ -126,9 +126,8 @@ class _Chart:
         weights, means, covs = (a - b for a, b in zip(iterate.parameters, self.origin, strict=True))
         shifts = (self.whiteners @ means[:, :, None])[:, :, 0]
         stretches = (self.whiteners @ covs @ self.whiteners.mT).reshape(len(covs), -1) / _ROOT_TWO
-        return (
-            np.column_stack([weights / self.origin.weights, shifts, stretches]) * self.scales
-        ).ravel()
+        rows = np.column_stack([weights / self.origin.weights, shifts, stretches])
+        return np.ravel(rows * self.scales)
 
     def iterate_at(self, coordinates: FloatArray) -> Expected:
         (count, dim), (weights, means, covs) = self.origin.means.shape, self.origin

@@ -94,7 +94,7 @@ class _Chart:
         return np.concatenate([equation.coordinates(iterate.model) for equation in self.equations])
 
     def model_at(self, point: FloatArray) -> StateSpaceModel:
-        values = {}
+        values: dict[str, FloatArray] = {}
         for equation in self.equations:
             values |= equation.values_at(point[: equation.size])
             point = point[equation.size :]

@@ -136,7 +136,7 @@ def _without_leading_gaps(model: StateSpaceModel, y: FloatArray) -> list[Window]
     if not np.isnan(y[..., 0, :]).all(axis=-1).any():
         return [Window(y, 0)]
     batch = y.reshape(-1, *y.shape[-2:])
-    seen = ~np.isnan(batch).all(axis=2)
+    seen = np.asarray(~np.isnan(batch).all(axis=2))
     batch, firsts = batch[seen.any(axis=1)], seen.argmax(axis=1)[seen.any(axis=1)]
     if any(getattr(model._system, name).varies for name in NAMES):
         return [Window(batch[firsts == first, first:], int(first)) for first in np.unique(firsts)]

@@ -100,7 +100,8 @@ def _regress_weighted(
     system = np.einsum("tij,tab->iajb", precision, gram[:, free[:, None], free], optimize=True)
     whitener = finite_factor(system.reshape(k * len(free), -1)).whitener
     change, gradient = np.zeros((k, n + 1)), summed(precision @ cross)
-    gradient[:, :n] -= sum(summed(np.linalg.solve(s.prior_cov, s.cross_cov)) for s in starts)
+    for start in starts:
+        gradient[:, :n] -= np.linalg.solve(start.prior_cov, start.cross_cov).sum(axis=0)
     change[:, free] = (whitener.T @ (whitener @ gradient[:, free].ravel())).reshape(k, -1)
     return change[:, :n], change[:, n] - change[:, :n] @ centre
 
