@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..._core.validation import FloatArray
-from ...gaussian._factor import Factor, factorize, try_factorize
+from ...gaussian._factor import Factor, read_covariance, try_factorize
 from ..results import SmootherResult
 from ..system import OBSERVATION_NAMES, TRANSITION_NAMES
 from . import expectations as expect
@@ -51,7 +51,7 @@ def maximize(
 
 def finite_factor(cov: FloatArray) -> Factor:
     """The rank-revealing root of a covariance, in which diffuse variables count as fixed."""
-    return factorize("a covariance of the fit", np.where(cov == np.inf, 0, cov))
+    return read_covariance("a covariance of the fit", np.where(cov == np.inf, 0, cov), len(cov))[1]
 
 
 def with_finite_part(cov: FloatArray, root: FloatArray) -> FloatArray:
