@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-HEAVY = {"numba", "matplotlib", "scipy.stats"}
+HEAVY = {"numba", "matplotlib", "pandas", "scipy.stats"}
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,8 @@ HEAVY = {"numba", "matplotlib", "scipy.stats"}
     [
         "",
         "pc.Beta(1, 2).update([1, 0]).interval(); pc.Gaussian([0], [[1]]).logpdf([0]); "
-        "pc.VonMises.fit([0, 1]).ppf(0.1); pc.NormalGamma(0, 1, 1, 1).predictive().cdf(1)",
+        "pc.VonMises.fit([0, 1]).ppf(0.1); pc.NormalGamma(0, 1, 1, 1).predictive().cdf(1); "
+        "pc.Gaussian.fit([1, 2]).logpdf([None]); pc.datasets.nile()",
     ],
     ids=["import", "distributions"],
 )

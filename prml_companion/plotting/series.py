@@ -153,7 +153,7 @@ def _sized(name: str, times: Any, steps: int) -> Any:
 def _continued(times: Any, steps: int) -> tuple[Any, Any]:
     """The data's times and those of the next steps, in one type."""
     if _is_pandas_index(times):
-        from ..statespace.dates.grid import continued  # This loads pandas, which is optional.
+        from .._core.dates.grid import continued  # This loads pandas, which is optional.
 
         if (longer := continued(times, steps)) is not None:
             if times.inferred_type == "string":  # Matplotlib draws text as categories.

@@ -85,7 +85,7 @@ def _needs_even_steps(system: System) -> bool:
 
 
 def _with_gaps_filled(data: FloatArray, index: Any, system: System) -> Observations:
-    from .dates.grid import grid_with_gaps  # This loads pandas, which is optional.
+    from .._core.dates.grid import grid_with_gaps  # This loads pandas, which is optional.
 
     grid = grid_with_gaps(index)
     if grid is None:

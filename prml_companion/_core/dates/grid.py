@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..._core.validation import IndexArray
+from ..validation import IndexArray
 from .clocks import Clock, calendars, elapsed
 from .parsing import interpretations
 
