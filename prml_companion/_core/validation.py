@@ -8,7 +8,10 @@ to store; checks of *data* and *points* avoid the copy, so their results must on
 import math
 import numbers
 import sys
+from collections import deque
+from collections.abc import Sequence
 from decimal import Decimal
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,6 +29,11 @@ ROUNDING_SLACK = 2.0**-26
 _FLOAT = np.dtype(np.float64)
 _LARGEST = sys.float_info.max
 _SINGLE_SLACK = 1e-6
+_FLOATS = {float, np.float64, type(None)}
+_LISTS = {list, tuple}
+_SEQUENCES = (list, tuple, deque)
+# The common types of entry that cannot have a mask.
+_UNMASKED = _FLOATS | {int, bool, str, np.float32, np.int64, np.ndarray}
 
 
 def real(name: str, value: object) -> float:
@@ -90,31 +98,67 @@ def count(name: str, value: object, minimum: int = 0) -> int:
 def float_array(name: str, value: Any) -> FloatArray:
     """Real numbers of any shape, possibly sharing the input's memory.
 
-    Masked entries, ``None`` entries and pandas' missing values become NaN.
+    Masked entries, ``None`` entries and pandas' ``NA`` become NaN, at any depth.
     """
     if type(value) is np.ndarray and value.dtype is _FLOAT:
         return value
+    if type(value) is float:
+        return np.array(value)
     if value is None:
         raise TypeError(f"{name} must hold real numbers, got None")
+    if isinstance(value, _SEQUENCES):
+        value = _with_masks_applied(name, value)
     try:
-        array = np.asarray(value)
+        array: Any = np.asanyarray(value)
     except ValueError:
         raise ValueError(f"{name} must be rectangular: its rows differ in length") from None
-    if array.dtype.kind == "O":
-        if hasattr(value, "to_numpy"):
-            array = value.to_numpy(dtype=object, na_value=math.nan)
-        for entry in array.flat:
-            if entry is not None and not isinstance(entry, (numbers.Real, Decimal)):
-                raise TypeError(f"{name} must hold real numbers, got {type(entry).__name__}")
-    elif array.dtype.kind not in "fiub":
+    kind = array.dtype.kind
+    if kind not in "fiubO":
         raise TypeError(f"{name} must hold real numbers, got {array.dtype.type.__name__}")
+    if type(array) is not np.ndarray:
+        array = np.where(getattr(array, "mask", False), np.float64("nan"), np.asarray(array))
+    floats: FloatArray = (
+        _from_objects(name, array) if kind == "O" else array.astype(_FLOAT, copy=False)
+    )
+    return floats
+
+
+def _with_masks_applied(name: str, entries: Sequence[Any]) -> Sequence[Any] | FloatArray:
+    """Convert each entry that may have a mask, since NumPy drops the masks inside a list."""
+    kinds = set(map(type, entries))
+    if kinds <= _FLOATS:  # This conversion is quicker, which pays for the look at the types.
+        return np.fromiter(entries, _FLOAT, len(entries))
+    if kinds <= _LISTS:
+        kinds = set(map(type, chain.from_iterable(entries)))
+    if kinds <= _UNMASKED:
+        return entries
+    return [each if type(each) in _UNMASKED else float_array(name, each) for each in entries]
+
+
+def _from_objects(name: str, array: NDArray[np.object_]) -> FloatArray:
+    entries = array.ravel().tolist()
+    # These markers can be present only if their modules are loaded.
+    na = getattr(sys.modules.get("pandas"), "NA", None)
+    masked = getattr(sys.modules.get("numpy.ma"), "masked", None)
+    gaps = {type(None), type(na), type(masked)}
+    for kind in set(map(type, entries)) - gaps:
+        if not issubclass(kind, (numbers.Real, Decimal, np.bool_)):
+            raise TypeError(f"{name} must hold real numbers, got {kind.__name__}")
+    filled = [math.nan if type(each) in gaps else each for each in entries]
     try:
-        floats = array.astype(np.float64, copy=False)
+        return np.array(filled, _FLOAT).reshape(array.shape)
     except OverflowError:
         raise ValueError(f"{name} must lie within the range of floats, about 1e308") from None
-    if isinstance(value, np.ndarray) and hasattr(value, "mask"):
-        return np.where(value.mask, np.nan, floats)
-    return floats
+
+
+def require_unmasked(name: str, value: object) -> None:
+    """Refuse masked entries where NaN cannot stand for them, as among labels or positions."""
+    if isinstance(value, _SEQUENCES):
+        if not _UNMASKED.issuperset(map(type, value)):
+            for each in value:
+                require_unmasked(name, each)
+    elif isinstance(value, np.ndarray) and np.count_nonzero(getattr(value, "mask", 0)):
+        raise ValueError(f"{name} must not have masked entries")
 
 
 def require_finite(name: str, array: FloatArray) -> None:
@@ -290,6 +334,7 @@ def vector_points(name: str, value: ArrayLike, dim: int) -> FloatArray:
 
 def indices(name: str, value: ArrayLike, dim: int) -> IndexArray:
     """Distinct positions among ``dim``, in the order given; negative ones count from the end."""
+    require_unmasked(name, value)
     array = np.atleast_1d(value)
     if array.ndim != 1 or not array.size:
         raise ValueError(f"{name} must be a non-empty list of positions, got shape {array.shape}")

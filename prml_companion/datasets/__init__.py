@@ -15,6 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from .._core.frozen import Frozen, read_only
 from .._core.storable import State
+from .._core.validation import require_unmasked
 
 __all__ = ["Dataset", "newcomb", "nile", "old_faithful", "wind"]
 
@@ -32,6 +33,8 @@ class Dataset(Frozen, dict[str, NDArray[Any]]):
     """
 
     def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        for name, column in columns.items():
+            require_unmasked(name, column)
         dict.update(self, {name: read_only(np.array(column)) for name, column in columns.items()})
 
     def __getitem__(self, name: str) -> NDArray[Any]:

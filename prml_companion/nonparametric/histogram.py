@@ -52,6 +52,7 @@ class HistogramDensity(Distribution):
         kept = _points.stored(data)
         points = _points.rows(kept)
         size, dim = points.shape
+        validate.require_unmasked("bins", bins)
         given: Any = math.ceil(2 * size ** (1 / (dim + 2))) if bins is None else bins
         per_axis = list(given) if kept.ndim == 2 and np.iterable(given) else [given] * dim
         if len(per_axis) != dim:

@@ -105,6 +105,7 @@ class NeighborClassifier(_Neighbors):
 
     def __init__(self, data: ArrayLike, labels: ArrayLike, k: int) -> None:
         super().__init__(data, k)
+        validate.require_unmasked("labels", labels)
         given = np.array(labels)
         if given.shape != (len(self.data),):
             raise ValueError(f"labels must have shape ({len(self.data)},), got {given.shape}")

@@ -49,7 +49,8 @@ def robbins_monro(
     if not callable(step):
         step = validate.positive("step", step)
     if hasattr(data, "__array__"):  # Iterating over a data frame would give its column names.
-        data = np.asarray(data)
+        data = np.asanyarray(data)
+    validate.require_unmasked("data", data)
     start = validate.finite_array("initial", initial)
     path = [start[()]]
     for number, point in enumerate(data, start=1):
