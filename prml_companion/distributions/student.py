@@ -12,11 +12,14 @@ from scipy import special
 
 from .._core import validation as validate
 from .._core.special import log_beta, student_entropy_gap, student_log_peak
-from .._core.validation import FloatArray
+from .._core.validation import FloatArray, IndexArray
+from ._fitting.stopping import StoppingRule
 from ._univariate import Univariate
 
 # Beyond this many times sqrt(dof), a tail is a pure power to rounding.
 _POWER_TAIL = 1e10
+# Near the median, SciPy's formulas for moderate dof lose up to half of their digits.
+_NEAR_MEDIAN, _LARGE_DOF = 0.25, 1e6
 
 
 class StudentT(Univariate):
@@ -65,12 +68,14 @@ class StudentT(Univariate):
             >>> print(f"{StudentT.fit([-1, 0, 1, 2, 100], dof=3).loc:.4f}")
             0.5544
         """
-        from .multivariate_student import MultivariateStudentT  # Loads scipy.linalg.
+        from ._fitting.student_em import fit_student  # Loads scipy.linalg.
 
         column = validate.scalar_data("data", data, minimum=2)[:, None]
-        joint = MultivariateStudentT.fit(column, dof=dof, tol=tol, max_iter=max_iter)
-        fitted = cls(joint.loc[0], joint.precision[0, 0], joint.dof)
-        fitted._set(convergence=joint.convergence)
+        rule = StoppingRule(tol, max_iter)
+        found = fit_student(column, dof, rule)
+        rule.warn_unless(found.convergence.converged)
+        fitted = cls(found.loc[0], found.precision.matrix()[0, 0], found.dof)
+        fitted._set(convergence=found.convergence)
         return fitted
 
     @property
@@ -136,7 +141,13 @@ class StudentT(Univariate):
             return special.ndtr(z)
         tail = np.exp(self._log_tail_factor - self.dof * self._log_distance(x))
         far = np.abs(z) > _POWER_TAIL * math.sqrt(self.dof)
-        return np.where(far, np.where(z < 0, tail, 1 - tail), special.stdtr(self.dof, z))
+        masses = np.where(far, np.where(z < 0, tail, 1 - tail), special.stdtr(self.dof, z))
+        near = self._near_median(z)
+        if near.size:
+            square = z[near] ** 2
+            central = special.betainc(0.5, 0.5 * self.dof, square / (self.dof + square))
+            masses[near] = 0.5 + np.copysign(0.5 * central, z[near])
+        return masses
 
     def _ppf(self, q: FloatArray) -> FloatArray:
         if self.dof == math.inf:
@@ -145,7 +156,15 @@ class StudentT(Univariate):
         distance = np.exp((self._log_tail_factor - np.log(tail)) / self.dof)
         far = distance > _POWER_TAIL
         z = np.where(far, distance * math.sqrt(self.dof), -special.stdtrit(self.dof, tail))
+        near = self._near_median(z)
+        if near.size:
+            share = special.betaincinv(0.5, 0.5 * self.dof, 1 - 2 * tail[near])
+            z[near] = np.sqrt(self.dof * share / (1 - share))
         return self.loc + np.copysign(z, q - 0.5) / math.sqrt(self.precision)
+
+    def _near_median(self, z: FloatArray) -> IndexArray:
+        """Where to measure mass from the median: z^2 / (dof + z^2) is Beta(1/2, dof/2)."""
+        return np.flatnonzero(np.abs(z) < (_NEAR_MEDIAN if 1 <= self.dof <= _LARGE_DOF else 0))
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Any:
         z = rng.standard_normal(shape) if self.dof == math.inf else rng.standard_t(self.dof, shape)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._core import validation as validate
 from ..._core.blocks import block_mean, block_slices, blocks, centred_columns
 from ..._core.distribution import Convergence
 from ..._core.special import digamma_difference, student_log_peak, trigamma_excess
@@ -50,6 +51,7 @@ class _State(NamedTuple):
 
 def fit_student(points: FloatArray, dof: float | None, rule: StoppingRule) -> StudentFit:
     """Fit finite points ``(N, D)``; ``dof=None`` estimates the degrees of freedom too."""
+    dof = None if dof is None else validate.positive_or_infinite("dof", dof)
     centre = np.median(points, axis=0)
     try:
         with np.errstate(over="raise", invalid="raise"):
