@@ -13,6 +13,7 @@ from .._core import validation as validate
 from .._core.cumulative import OverVectors
 from .._core.distribution import Values
 from .._core.frozen import read_only
+from .._core.overflow import refuses_overflow, require_finite_square
 from .._core.special import student_entropy_gap, student_log_peak
 from .._core.storable import State
 from .._core.validation import FloatArray
@@ -58,6 +59,7 @@ class MultivariateStudentT(OverVectors):
 
     @staticmethod
     def _of(loc: FloatArray, precision: Definite, dof: float) -> MultivariateStudentT:
+        require_finite_square(precision.root)
         student = object.__new__(MultivariateStudentT)
         student._set(loc=loc, dof=dof, _precision=precision)
         return student
@@ -86,8 +88,7 @@ class MultivariateStudentT(OverVectors):
         """
         points, rule = validate.vector_data("data", data), StoppingRule.checked(tol, max_iter)
         validate.require_more_points_than(points.shape[1], len(points))
-        known_dof = None if dof is None else validate.positive_or_infinite("dof", dof)
-        found = fit_student(points, known_dof, rule)
+        found = fit_student(points, dof, rule)
         warn_of(found.failure)
         student = cls._of(found.loc, found.precision, found.dof)
         student._set(convergence=found.convergence)
@@ -169,6 +170,7 @@ class MultivariateStudentT(OverVectors):
         """
         return student_entropy_gap(self.dof, self.dim) - self._log_peak
 
+    @refuses_overflow
     def marginal(self, indices: ArrayLike) -> MultivariateStudentT:
         """The distribution of the entries ``indices``, which has the same degrees of freedom.
 

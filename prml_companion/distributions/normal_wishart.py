@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._core import validation as validate
 from .._core.distribution import Distribution, ExponentialForm, Values
+from .._core.overflow import refuses_overflow
 from .._core.special import LOG_2PI, log1p_ratio
 from .._core.storable import State
 from .._core.validation import FloatArray
@@ -114,6 +115,7 @@ class NormalWishart(Distribution):
             return np.full_like(self.loc, np.nan), np.full_like(self.scale, np.nan)
         return self.loc, (self.dof - self.dim) * self.scale
 
+    @refuses_overflow
     def marginal_mean(self) -> MultivariateStudentT:
         r"""The distribution of the mean alone, a t with :math:`\nu - D + 1` degrees of freedom.
 
@@ -186,6 +188,7 @@ class NormalWishart(Distribution):
         )
         return form._of(self)
 
+    @refuses_overflow
     def update(self, data: ArrayLike | RunningMoments) -> NormalWishart:
         r"""The posterior of a mean and precision that have this prior.
 
@@ -218,6 +221,7 @@ class NormalWishart(Distribution):
         posterior._set(loc=loc, beta=beta, _wishart=wishart)
         return posterior
 
+    @refuses_overflow
     def predictive(self) -> MultivariateStudentT:
         r"""The distribution of a new point, with the mean and precision integrated out.
 

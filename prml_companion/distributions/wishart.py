@@ -15,6 +15,7 @@ from .._core import validation as validate
 from .._core.blocks import block_slices
 from .._core.distribution import Distribution, ExponentialForm, Values
 from .._core.frozen import read_only
+from .._core.overflow import refuses_overflow, require_finite_square
 from .._core.special import gamma_entropy, log_gamma_peak, log_gamma_ratio
 from .._core.storable import State
 from .._core.validation import FloatArray
@@ -173,6 +174,7 @@ class Wishart(Distribution):
         form = ExponentialForm(eta, partial(_u, dim), partial(_log_h, dim), partial(_log_g, dim))
         return form._of(self)
 
+    @refuses_overflow
     def update(self, data: ArrayLike | RunningMoments, *, mean: ArrayLike) -> Wishart:
         r"""The posterior of a precision matrix that has this prior (PRML exercise 2.45).
 
@@ -193,6 +195,7 @@ class Wishart(Distribution):
             return self
         return self._absorb(*self._squares_about(data, centre))
 
+    @refuses_overflow
     def predictive(self, *, mean: ArrayLike) -> MultivariateStudentT:
         r"""The distribution of a new point with known ``mean``: a t with :math:`\nu - D + 1` dof.
 
@@ -287,6 +290,7 @@ class Wishart(Distribution):
             raise ValueError(
                 "scale must not be so large that the posterior is singular to rounding"
             )
+        require_finite_square(inverse_scale.array)
         posterior = object.__new__(Wishart)
         posterior._set(dof=self.dof + size, _scale=Definite(inverse_scale).inverse())
         return posterior

@@ -14,6 +14,7 @@ from .._core import validation as validate
 from .._core.cumulative import OverVectors
 from .._core.distribution import ExponentialForm, Values
 from .._core.frozen import read_only
+from .._core.overflow import refuses_overflow, require_finite_square
 from .._core.special import LOG_2PI
 from .._core.storable import State
 from .._core.validation import FloatArray, IndexArray
@@ -62,11 +63,14 @@ class Gaussian(OverVectors):
     @staticmethod
     def _of(mean: FloatArray, factor: Factor, **known: FloatArray) -> Gaussian:
         """A result of the algebra. Its factor can hold detail that ``cov`` would round away."""
+        if "cov" not in known:
+            require_finite_square(factor.array)
         gaussian = object.__new__(Gaussian)
         gaussian._set(mean=mean, _factor=factor, **known)
         return gaussian
 
     @classmethod
+    @refuses_overflow
     def from_precision(cls, mean: ArrayLike, precision: ArrayLike) -> Gaussian:
         r"""The Gaussian with covariance :math:`\boldsymbol\Lambda^{-1}` (PRML 2.68).
 
@@ -237,6 +241,7 @@ class Gaussian(OverVectors):
         factor = self._factor.rows(kept).triangular()
         return self._of(self.mean[kept], factor, cov=self.cov[kept[:, None], kept])
 
+    @refuses_overflow
     def condition(self, indices: ArrayLike, values: ArrayLike) -> Gaussian:
         r"""The distribution of the other entries, given ``x[indices] = values`` (PRML 2.81, 2.82).
 
@@ -259,6 +264,7 @@ class Gaussian(OverVectors):
         shift = cross @ (known.whitener @ (values - self.mean[given]))
         return self._of(self.mean[rest] + shift, factor)
 
+    @refuses_overflow
     def affine(self, matrix: ArrayLike, offset: ArrayLike | None = None) -> Gaussian:
         r"""The distribution of :math:`\mathbf{A} \mathbf{x} + \mathbf{b}`, for any A ``(M, D)``.
 
@@ -278,6 +284,7 @@ class Gaussian(OverVectors):
             mean += validate.vector("offset", offset, len(matrix))
         return self._of(mean, self._factor.mapped(matrix).triangular())
 
+    @refuses_overflow
     def __add__(self, other: Gaussian | ArrayLike) -> Gaussian:
         """The sum with an independent Gaussian, or with a constant vector (PRML exercise 2.31).
 
@@ -311,6 +318,7 @@ class Gaussian(OverVectors):
         """A constant vector less x."""
         return -self + other
 
+    @refuses_overflow
     def product(self, other: Gaussian) -> Gaussian:
         r"""The product of the two densities, normalised: precisions add.
 
@@ -328,6 +336,7 @@ class Gaussian(OverVectors):
         require_gaussian("other", other, self.dim)
         return self._given_noisy_copy("other", other.mean, other._factor)
 
+    @refuses_overflow
     def update(self, data: ArrayLike | RunningMoments, *, cov: ArrayLike) -> Gaussian:
         r"""The posterior of an unknown mean that has this prior (PRML exercise 2.40).
 

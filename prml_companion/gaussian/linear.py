@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._core import validation as validate
 from .._core.frozen import Frozen, read_only
+from .._core.overflow import refuses_overflow
 from .._core.storable import State
 from .._core.validation import FloatArray
 from ._bayes import Reversal, joint_root
@@ -53,11 +54,13 @@ class LinearGaussian(Frozen):
         """The covariance of x given z, ``(M, M)``."""
         return read_only(self._noise.covariance())
 
+    @refuses_overflow
     def __call__(self, z: ArrayLike) -> Gaussian:
         """The distribution of x at one value of z, of shape ``(D,)``."""
         mean = self.matrix @ validate.vector("z", z, self.matrix.shape[1]) + self.offset
         return Gaussian._of(mean, self._noise, cov=self.cov)
 
+    @refuses_overflow
     def marginal(self, prior: Gaussian) -> Gaussian:
         r"""The distribution of x with z integrated out (PRML 2.115; Lemma A).
 
@@ -73,6 +76,7 @@ class LinearGaussian(Frozen):
         root = joint_root(prior._factor, self.matrix, self._noise)
         return Gaussian._of(mean, root.rows(np.arange(len(mean))).triangular())
 
+    @refuses_overflow
     def reverse(self, prior: Gaussian) -> LinearGaussian:
         r"""The conditional of z given x, for every x at once (PRML 2.116; Lemma B).
 
@@ -95,6 +99,7 @@ class LinearGaussian(Frozen):
         backward._set(matrix=reversal.gain, offset=offset, _noise=reversal.posterior)
         return backward
 
+    @refuses_overflow
     def posterior(self, prior: Gaussian, x: ArrayLike) -> Gaussian:
         """The distribution of z given one observed x, of shape ``(M,)`` (PRML 2.116).
 
@@ -107,6 +112,7 @@ class LinearGaussian(Frozen):
         require_possible("x", reversal.evidence, x, self._expected(prior))
         return Gaussian._of(reversal.posterior_mean(x - self.offset), reversal.posterior)
 
+    @refuses_overflow
     def joint(self, prior: Gaussian) -> Gaussian:
         """The distribution of z stacked over x, in that order (PRML 2.105, 2.108).
 

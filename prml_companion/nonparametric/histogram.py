@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._core import validation as validate
 from .._core.distribution import Distribution, Values
 from .._core.frozen import read_only
+from .._core.overflow import refuses_overflow
 from .._core.storable import State
 from .._core.validation import FloatArray, IndexArray
 from . import _points
@@ -109,6 +110,7 @@ class HistogramDensity(Distribution):
         return np.column_stack(columns).reshape(shape + self.data.shape[1:])[()]
 
 
+@refuses_overflow
 def _edges(column: FloatArray, bins: Any) -> FloatArray:
     low, high = column.min(), column.max()
     if not np.ndim(bins):

@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 from .._core import validation as validate
 from .._core.blocks import slices
 from .._core.distribution import Distribution, Values
+from .._core.overflow import refuses_overflow
 from .._core.validation import FloatArray
 from . import _points
 
@@ -170,6 +171,7 @@ def _log_sum_exp(exponents: FloatArray) -> FloatArray:
     return np.log(sums)
 
 
+@refuses_overflow
 def _scott_rule(points: FloatArray) -> FloatArray:
     size, dim = points.shape
     deviations = np.subtract(points.T, points[0, :, None], order="C")

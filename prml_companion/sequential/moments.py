@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from .._core import validation as validate
 from .._core.blocks import block_slices, centred_columns
 from .._core.frozen import Frozen
+from .._core.overflow import refuses_overflow
 from .._core.storable import State
 from .._core.validation import FloatArray
 
@@ -165,6 +166,7 @@ class RunningMoments(Frozen):
         validate.require_size("data", self.count, minimum)
         return cast(Moments, self._moments)
 
+    @refuses_overflow
     def _joined(self, other: RunningMoments, dim: int | None) -> RunningMoments:
         parts = [part for part in (self._moments, other._moments) if part]
         joined = object.__new__(RunningMoments)
