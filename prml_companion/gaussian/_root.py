@@ -103,7 +103,7 @@ def without_rounding(name: str, given: FloatArray) -> FloatArray:
     residues = np.zeros(stack.shape[:2], bool)
     residues[left] = _rounding.residues(stack[left])
     # A tiny variance may be real, so it is kept unless the matrix cannot be mended around it.
-    for known in (residues & _rounding.impossible_rows(stack), residues):
+    for known in (np.zeros_like(residues), residues & _rounding.impossible_rows(stack), residues):
         if left.size:
             cleared = np.where(known[left, :, None] | known[left, None, :], 0.0, stack[left])
             covs[left], mended = _mended(cleared)

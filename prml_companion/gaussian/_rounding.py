@@ -7,8 +7,8 @@ matter, and may be wrong in the last half of its digits. There are three further
   or are what remains of a subtraction. Their slack is wider.
 - The inverse of an ill-conditioned matrix is asymmetric in proportion to its condition number.
 - A variable whose true variance is zero has no scale of its own. It is taken as exactly known if
-  its whole row is of the size of the rounding in the largest variance. Far smaller entries cannot
-  have come from there: they are in other units, and are judged on their own scale.
+  its whole row is no larger than the rounding in the largest variance. But if all such rows are
+  far smaller than that, they are in other units, and are judged on their own scale.
 
 Rounding does not produce short decimals such as -1 or 1e-20, so a row of these was written as it
 stands, and gets neither the first allowance nor the last.
@@ -63,14 +63,15 @@ def residues(covs: FloatArray) -> Flags:
     variances, bits = covs.diagonal(axis1=1, axis2=2), _row_bits(covs)
     entries = np.maximum(np.abs(covs), np.abs(covs.mT))
     sizes, largest = entries.max(axis=2), variances.max(axis=1, keepdims=True)
-    epsilon = np.where(bits.max(axis=1, keepdims=True) <= _SINGLE_BITS, _SINGLE_EPSILON, EPSILON)
-    # These two marks of rounding widen the range, since the terms may have been of another size
-    # than the largest variance that is left.
+    in_single = bits.max(axis=1, keepdims=True) <= _SINGLE_BITS
+    epsilon = np.where(in_single, _SINGLE_EPSILON, EPSILON)
+    # Single precision blurs a decimal, so fewer of its digits can be told from chance.
+    written = _written_rows(covs) | (in_single & _written_rows(covs, 2, _SINGLE_EPSILON))
+    # The terms that cancelled may have been of another size than the largest variance left.
     cancelled = bits <= _CANCELLED_BITS
-    lopsided = np.abs(0.5 * covs - 0.5 * covs.mT).max(axis=2) > sizes / 8
-    most = np.where(cancelled, _WIDEST_SLACK, epsilon**0.8)
-    least = np.where(cancelled | lopsided, 2.0**-30, 2.0**-12) * EPSILON
-    rounded = (least * largest <= sizes) & (sizes <= most * largest) & ~_written_rows(covs)
+    small = ~written & (sizes <= np.where(cancelled, _WIDEST_SLACK, epsilon**0.8) * largest)
+    least = np.where(cancelled, 2.0**-30, 2.0**-12) * EPSILON * largest
+    rounded = small & np.any(small & (sizes >= least), axis=1, keepdims=True)
     # A variance underflows long before its covariances do.
     reach = np.sqrt(_SMALLEST) * np.sqrt(np.maximum(variances, _SMALLEST))
     underflowed = (entries <= reach[:, None, :]).all(axis=2) & (np.abs(variances) < _SMALLEST)
@@ -96,18 +97,10 @@ def _row_bits(covs: FloatArray) -> NDArray[np.intc]:
     return most
 
 
-def _written_rows(covs: FloatArray) -> Flags:
-    """The variables ``(T, n)`` whose row and column hold only short decimals."""
+def _written_rows(covs: FloatArray, digits: int = 6, epsilon: float = EPSILON) -> Flags:
+    """The variables ``(T, n)`` whose entries have this many decimal digits at most, to rounding."""
     sizes = np.where(np.abs(covs) < _SMALLEST, 1.0, np.abs(covs))
     leading = sizes / 10 ** np.floor(np.log10(sizes))
-    short = _has_digits(leading, 6, EPSILON)
-    # Single precision blurs a decimal, so fewer of its digits can be told from chance.
-    in_single = _row_bits(covs).max(axis=1) <= _SINGLE_BITS
-    short |= in_single[:, None, None] & _has_digits(leading, 2, _SINGLE_EPSILON)
+    short = np.abs(leading - leading.round(digits - 1)) <= 4 * epsilon * leading
     written: Flags = np.all(short & short.mT, axis=2)
     return written
-
-
-def _has_digits(leading: FloatArray, digits: int, epsilon: float) -> Flags:
-    """Whether numbers from 1 to 10 have at most this many decimal digits, to rounding."""
-    return np.abs(leading - leading.round(digits - 1)) <= 4 * epsilon * leading
