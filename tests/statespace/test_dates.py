@@ -122,6 +122,17 @@ WRITTEN = {
     "twelve-hour clock": ("h", lambda y: through_csv(y, date_format="%m/%d/%Y %I:%M %p")),
     "days as numbers": ("D", lambda y: through_csv(y, date_format="%Y%m%d")),
     "months as numbers": ("MS", lambda y: through_csv(y, date_format="%Y%m")),
+    "quarters first": ("quarterly periods", lambda y: y.set_axis(y.index.strftime("Q%q %Y"))),
+    "Stata's quarters": ("quarterly periods", lambda y: y.set_axis(y.index.strftime("%Yq%q"))),
+    "Eurostat's months": ("MS", lambda y: through_csv(y, date_format="%YM%m")),
+    "year, then month name": ("MS", lambda y: through_csv(y, date_format="%Y-%b")),
+    "weekly periods": ("W-WED", lambda y: through_csv(y.to_period("W"))),
+    "years as objects": ("years", lambda y: y.set_axis(y.index.astype(object))),
+    "counted weeks": ("years", lambda y: y.rename_axis("week")),
+    "years of a panel": ("years", lambda y: pd.concat({"north": y})),
+    "grouped by month": ("MS", lambda y: y.groupby([y.index.year, y.index.month]).mean()),
+    "grouped by quarter": ("QS", lambda y: y.groupby([y.index.year, y.index.quarter]).mean()),
+    "grouped by day": ("D", lambda y: y.groupby([y.index.year, y.index.month, y.index.day]).mean()),
     "month names": ("D", lambda y: through_csv(y, date_format="%d %b %Y")),
 }
 
@@ -231,6 +242,9 @@ def test_an_enormous_grid_is_never_made():
         ["1.5", "2.5", "2.7", "9"],
         ["20200101", "20209999", "3", "4"],
         [("a", 1), ("a", 3), ("b", 1), ("b", 2)],
+        [(2020, "spring"), (2020, "autumn"), (2021, "spring"), (2021, "autumn")],
+        [(2020, 51), (2020, 52), (2021, 1), (2021, 2)],
+        pd.Index([30, 31, 1, 2], name="day"),
     ],
 )
 def test_labels_that_are_not_times_are_only_labels(index):
@@ -308,6 +322,34 @@ def test_sunspots_without_the_years_that_had_none():
     spots = datasets.sunspots.load_pandas().data.set_index("YEAR")["SUNACTIVITY"]
     expected = TREND.log_likelihood(spots.where(spots > 0).to_numpy())
     assert TREND.log_likelihood(spots[spots > 0]) == expected != TREND.log_likelihood(spots)
+
+
+def macrodata():
+    return datasets.macrodata.load_pandas().data.set_index(["year", "quarter"])["unemp"]
+
+
+def el_nino():
+    return datasets.elnino.load_pandas().data.set_index("YEAR").stack()
+
+
+def decimal_years():
+    y = macrodata()
+    return y.set_axis([year + (quarter - 1) / 4 for year, quarter in y.index])
+
+
+@pytest.mark.parametrize("load", [macrodata, el_nino, decimal_years])
+def test_real_tables_with_rows_dropped(load):
+    y = load()
+    kept = np.random.default_rng(0).random(len(y)) > 0.3
+    kept[[0, -1]] = True
+    assert_array_equal(TREND.filter(y[kept]).y[:, 0], y.where(kept))
+    assert TREND.filter(y).index.equals(y.index)
+
+
+def test_a_table_read_down_its_months_is_out_of_order():
+    melted = datasets.elnino.load_pandas().data.melt("YEAR").set_index(["YEAR", "variable"])
+    with pytest.raises(ValueError, match="out of order: 2010-01 comes before 1950-02"):
+        TREND.filter(melted)
 
 
 def test_arrays_do_not_load_pandas():

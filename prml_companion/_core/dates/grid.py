@@ -57,7 +57,7 @@ def grid_with_gaps(index: Any) -> Grid | None:
         raise ValueError(_complaint(index, (increasing or options)[0]))
     if grid.size == len(index):
         return None
-    if grid.times.dtype.kind in "iuf" and index.name is None:
+    if grid.times.dtype.kind in "iuf" and grid.times.name is None and not any(grid.times % 1):
         raise ValueError(
             "y's index skips some numbers, which may be years or only row numbers: pass "
             f'y.rename_axis("year") to have the gaps filled, or {_AS_THEY_STAND}'
