@@ -13,7 +13,7 @@ from scipy import special
 from .._core import validation as validate
 from .._core.special import log_beta, student_entropy_gap, student_log_peak
 from .._core.validation import FloatArray, IndexArray
-from ._fitting.stopping import StoppingRule
+from .._fitting.stopping import StoppingRule, warn_of
 from ._univariate import Univariate
 
 # Beyond this many times sqrt(dof), a tail is a pure power to rounding.
@@ -71,9 +71,9 @@ class StudentT(Univariate):
         from ._fitting.student_em import fit_student  # Loads scipy.linalg.
 
         column = validate.scalar_data("data", data, minimum=2)[:, None]
-        rule = StoppingRule(tol, max_iter)
+        rule = StoppingRule.checked(tol, max_iter)
         found = fit_student(column, dof, rule)
-        rule.warn_unless(found.convergence.converged)
+        warn_of(found.failure)
         fitted = cls(found.loc[0], found.precision.matrix()[0, 0], found.dof)
         fitted._set(convergence=found.convergence)
         return fitted

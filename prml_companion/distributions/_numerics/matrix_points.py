@@ -58,25 +58,23 @@ def log_dets(matrices: FloatArray) -> FloatArray:
 
 
 def _block_log_dets(matrices: FloatArray) -> FloatArray:
+    exact = not np.count_nonzero(matrices != matrices.mT)
+    symmetric = matrices if exact else 0.5 * matrices + 0.5 * matrices.mT
     try:
-        pivots = np.linalg.cholesky(matrices).diagonal(axis1=1, axis2=2)
+        pivots = np.linalg.cholesky(symmetric).diagonal(axis1=1, axis2=2)
         logs: FloatArray = 2 * np.einsum("ni->n", np.log(pivots))
     except np.linalg.LinAlgError:  # One failure refuses the whole stack.
-        logs = np.array([_symmetric_log_det(matrix) for matrix in matrices])
-    if np.count_nonzero(matrices != matrices.mT) or not math.isfinite(logs.sum()):
+        logs = np.array([_symmetric_log_det(matrix) for matrix in symmetric])
+    if not exact or not math.isfinite(logs.sum()):
         finite = np.isfinite(matrices).all(axis=(1, 2))
         logs[~finite | np.isnan(logs)] = -np.inf
         doubtful = np.flatnonzero(finite & validate.asymmetric_entries(matrices).any(axis=(1, 2)))
         if doubtful.size:
-            logs[doubtful] = _asymmetric_log_dets(matrices[doubtful])
+            slack = asymmetry_slack(matrices[doubtful])
+            refused = np.any(validate.asymmetric_entries(matrices[doubtful], slack), axis=(1, 2))
+            logs[doubtful[refused]] = -np.inf
         logs[np.isnan(matrices).any(axis=(1, 2))] = np.nan
     return logs
-
-
-def _asymmetric_log_dets(matrices: FloatArray) -> FloatArray:
-    """Those of the symmetric parts, where rounding explains the rest."""
-    refused = validate.asymmetric_entries(matrices, asymmetry_slack(matrices)).any(axis=(1, 2))
-    return np.where(refused, -np.inf, _block_log_dets(0.5 * matrices + 0.5 * matrices.mT))
 
 
 def _symmetric_log_det(matrix: FloatArray) -> float:
