@@ -11,11 +11,10 @@ from tests.book.sources import BOOK, CONTENTS, EQUATIONS, EXERCISES, PAGES, mark
 
 TEXT = "\n".join(map(markup, PAGES))
 EXERCISE = re.compile(r"(?ms)^(:{4,})\{exercise\} (\S+)$(.*?)^\1$")
-
-
-def test_the_lists_are_whole():
-    assert len(set(CONTENTS["derivations"])) == 104
-    assert len({name for names in CONTENTS["corrections"].values() for name in names}) == 58
+SLIPS = [
+    dict(re.findall(r":(\w+): *(\S+)", options))
+    for options in re.findall(r"(?m)^:{3,}\{slip\}.*\n((?::\w+:.*\n)+)", TEXT)
+]
 
 
 def test_every_derivation_has_an_anchor():
@@ -24,12 +23,10 @@ def test_every_derivation_has_an_anchor():
     assert [name for name in CONTENTS["derivations"] if name not in anchors] == []
 
 
-@pytest.mark.parametrize("kind", CONTENTS["corrections"])
-def test_every_correction_is_a_slip_of_its_kind(kind):
-    blocks = re.findall(r"(?m)^:{3,}\{slip\}.*\n((?::\w+:.*\n)+)", TEXT)
-    slips = [dict(re.findall(r":(\w+): *(\S+)", options)) for options in blocks]
-    names = {slip["name"] for slip in slips if slip["kind"] == kind}
-    assert [name for name in CONTENTS["corrections"][kind] if name not in names] == []
+def test_the_list_of_corrections_is_whole():
+    listed = [(kind, name) for kind, names in CONTENTS["corrections"].items() for name in names]
+    found = [(slip["kind"], slip["name"]) for slip in SLIPS if slip.get("source") != "prml"]
+    assert sorted(listed) == sorted(found)
 
 
 def test_every_exercise_has_a_hint_and_a_solution():
@@ -48,8 +45,19 @@ def test_three_figures_move():
     assert sum("movable(" in page.read_text("utf-8") for page in PAGES) >= 3
 
 
-def test_every_public_name_is_in_the_reference():
+def test_the_reference_lists_the_public_names_and_no_others():
     reference = "".join(page.read_text("utf-8") for page in BOOK.glob("manual/api*.md"))
     documented = set(re.findall(r"\.\. (?:auto\w+|module):: (?:\S+\.)?(\w+)", reference))
-    public = {*prml_companion.__all__, *prml_companion.check.__all__}
-    assert public - documented == set()
+    assert documented == {*prml_companion.__all__, *prml_companion.check.__all__}
+
+
+@pytest.mark.parametrize("name", ["datasets", "plotting", "sliders"])
+def test_a_module_lists_all_that_it_offers(name):
+    """The reference shows a module's ``__all__``."""
+    module = getattr(prml_companion, name)
+    own = {
+        key
+        for key, value in vars(module).items()
+        if callable(value) and key[0] != "_" and value.__module__.startswith(module.__name__)
+    }
+    assert own == set(module.__all__)
