@@ -33,6 +33,7 @@ test-browser: html $(VENV)/.installed-browser  ## Try the built site; needs Chro
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 bench: $(VENV)/.installed-bench  ## Time the library and the site beside their peers
