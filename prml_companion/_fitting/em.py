@@ -13,6 +13,7 @@ import numpy as np
 from .._core.progress import progress
 from .._core.validation import FloatArray
 from .stopping import StoppingRule
+from .surface import generic_direction
 
 # Gains of an iteration, in nats a reading. Below the first EM is crawling, and is extrapolated.
 # Below the second it is near enough to its limit for the starts to be ranked.
@@ -187,9 +188,3 @@ def run_em(
             except CollapseError as collapse:
                 collapses.append(collapse)
     return None, collapses
-
-
-def generic_direction(size: int) -> FloatArray:
-    """A unit vector with no pattern that a model could share, the same at every call."""
-    direction: FloatArray = np.sin(np.arange(1, size + 1) ** 2.0)
-    return direction / math.sqrt(direction @ direction)

@@ -7,12 +7,13 @@ needs a unit. The objective is in nats, and is ``-inf`` where it is not defined.
 import itertools
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.validation import FloatArray
 from .stopping import StoppingRule
+from .surface import Surface
 
 Objective = Callable[[FloatArray], float]
 
@@ -22,10 +23,6 @@ _STEP_TRIALS = 60
 _LINE_TRIALS = 60
 # A curvature this far below that along the axes cannot be told from zero by differences.
 _FLAT = 1e-6
-# Natural logarithms of the factors tried. The stride stays short enough not to jump over a peak.
-_LOG_FACTORS = (0.25, 1.0, 2.0, *range(4, 680, 4))
-_CLEAR_FALL = 0.01  # In nats; more than the rounding of data that lie far from zero can cause.
-_RESOLUTION = 16 * 2.0**-52
 
 _EDGE = "it stopped at the edge of the valid models, and the likelihood has no maximum inside"
 _ROUGH = "the likelihood is not smooth where the search stopped, and may have no maximum"
@@ -79,11 +76,9 @@ class Summit(NamedTuple):
 
 
 def maximize(
-    objective: Objective,
-    rounding: Callable[[FloatArray], FloatArray],
+    objective: Surface[Any],
     start: FloatArray,
     value: float,
-    size: int,
     rule: StoppingRule,
     full_hessian: bool = True,
 ) -> Summit:
@@ -94,20 +89,19 @@ def maximize(
 
     Args:
         objective: A log likelihood.
-        rounding: For a point, how far the last digit of each reading moves that reading's term.
         start: The first point.
         value: The objective there.
-        size: The number of readings.
         rule: When to stop.
         full_hessian: If false, curvature is only ever measured along the axes.
     """
+    size = objective.likelihood.size
     point, slack = start, rule.tol * size
     values: list[float] = []
     steps = 3 * _RELATIVE_STEP * np.where(start == 0, 1, np.abs(start))
     local, move, updates_left = None, start, 0
     for _ in range(rule.max_iter):
         if not updates_left:
-            errors = rounding(point)
+            errors = objective.rounding(point)
             if (errors > _RELATIVE_STEP).any():
                 return Summit(point, values, None, _EXACT)
             # A second difference that is small, yet well above the objective's rounding.
@@ -131,26 +125,6 @@ def maximize(
         elif local.flaw or value == before:
             return Summit(point, values, None, local.flaw or _ROUGH)
     return Summit(point, values, None, rule.out_of_iterations)
-
-
-def best_factor(objective: Callable[[float], float], current: float) -> tuple[float, float]:
-    """A factor that beats ``current``, the value at 1, or else 1; and its value.
-
-    A likelihood is flat in a variance that is far too small, so the search upwards goes on until
-    the value falls.
-    """
-    best, highest = 1.0, current
-    for sign in (1, -1):
-        for log_factor in _LOG_FACTORS:
-            factor = math.exp(sign * log_factor)
-            value, margin = objective(factor), _CLEAR_FALL + _RESOLUTION * abs(highest)
-            if value > highest + margin:
-                best, highest = factor, value
-            elif sign < 0 or value < highest - margin:
-                break
-        if best != 1:
-            break
-    return best, highest
 
 
 def _expand(

@@ -12,8 +12,10 @@ from ..observations import read_observations
 from ..results import SmootherResult
 from ..system import NAMES, TRANSITION_NAMES
 from .em_problem import StateSpaceEM
+from .expectations import EQUATIONS
 from .fits import Fit
 from .likelihood import Likelihood
+from .maximization import Equation
 
 
 def fit_em(
@@ -62,7 +64,8 @@ def fit_em(
     rule = StoppingRule.checked(tol, max_iter)
     _require_learnable(model, names, diagonal)
     likelihood = Likelihood(model, read_observations(y, model._system).values)
-    problem = StateSpaceEM(likelihood, names, diagonal)
+    equations = [Equation(*each, names, diagonal) for each in EQUATIONS if {*each[1]} & {*names}]
+    problem = StateSpaceEM(likelihood, equations)
     start = problem.smooth(model)
     _require_informative(start.results, names)
     run, _ = run_em("fit_em", problem, [lambda: start], rule, accelerate)

@@ -1,23 +1,18 @@
 """A state-space model as the EM driver sees it, and the coordinates of its parameters."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._core.validation import FloatArray
-from ..._fitting import newton
 from ..._fitting.em import CollapseError, Run
-from ..._fitting.stopping import StoppingRule
+from ..._fitting.handover import finish_by_newton
+from ..._fitting.surface import Surface
 from ...gaussian._factor import Factor, Root, try_factorize
 from ..model import StateSpaceModel
 from ..results import SmootherResult
-from .expectations import summed
 from .likelihood import Likelihood, total
-from .maximization import EQUATIONS, finite_factor, maximize, with_finite_part
-
-# Above this many free numbers, a Hessian costs more than all the rest of a fit.
-_MAX_HESSIAN = 30
+from .maximization import Equation, finite_factor, state_spread, with_finite_part
 
 
 class Smoothed(NamedTuple):
@@ -28,180 +23,122 @@ class Smoothed(NamedTuple):
     log_likelihood: float
 
 
-class StateSpaceEM(NamedTuple):
-    """The fit of the parameters ``names``, among which those in ``diagonal`` stay diagonal."""
+class StateSpaceEM:
+    """The fit of some of the model's equations."""
 
-    likelihood: Likelihood
-    names: Collection[str]
-    diagonal: Collection[str]
-
-    @property
-    def size(self) -> int:
-        return self.likelihood.size
+    def __init__(self, likelihood: Likelihood, equations: list[Equation]) -> None:
+        self.likelihood, self.equations, self.size = likelihood, equations, likelihood.size
+        self.fits_matrix = any(equation.fits_matrix for equation in equations)
 
     def smooth(self, model: StateSpaceModel) -> Smoothed:
-        results = [w.cut(model)._smooth_fully(w.y) for w in self.likelihood.windows]
+        results = [window.smooth(model) for window in self.likelihood.windows]
         value = sum(total(result.log_likelihood) for result in results)
         return Smoothed(model, results, value - self.likelihood.start_term(model))
 
     def step(self, iterate: Smoothed) -> Smoothed:
-        model, fits_matrix = iterate.model, {"transition", "observation"} & {*self.names}
-        windows = self.likelihood.identifying if fits_matrix else []
+        windows = self.likelihood.identifying if self.fits_matrix else []
+        values: dict[str, FloatArray] = {}
         try:
-            identifying = [window.cut(model)._smooth_fully(window.y) for window in windows]
-            values = maximize(iterate.results, identifying, self.names, self.diagonal)
-            return self.smooth(model.replace(**values))
+            identifying = [window.smooth(iterate.model) for window in windows]
+            for equation in self.equations:
+                values |= equation.maximize(iterate.results, identifying)
+            return self.smooth(iterate.model.replace(**values))
         except (ValueError, ArithmeticError):
-            return iterate  # EM has run out of digits, and the maximiser will say why.
+            return iterate  # The moments are not finite, or have no digits left.
 
     def chart(self, origin: Smoothed) -> "_Chart":
         return _Chart(self, origin)
 
     def finish(self, run: Run[Smoothed]) -> str | None:
-        """Iterate until EM stalls or has cost as much as Newton's method would, then use that.
-
-        A stall is no sign of a maximum. EM can hardly move a variance that is near zero, or the
-        matrix and offset of its equation, however much the likelihood would gain.
-        """
-        size = self.chart(run.iterate).size
-        run.converge(size > _MAX_HESSIAN, 4 + size**2 / 4 if run.accelerate else np.inf)
-        while run.iterations_left:
-            chart = self.chart(run.iterate)
-            rule = run.rule._replace(max_iter=run.iterations_left if run.accelerate else 1)
-            summit = chart.maximize(rule)
-            if run.accelerate and summit.values:
-                run.history += summit.values
-                run.iterate = Smoothed(chart.model_at(summit.point), [], summit.values[-1])
-            if summit.failure != rule.out_of_iterations:
-                return summit.failure
-            run.advance(0, max(10 * size, len(run.history) // 4))  # Plain EM goes on by itself.
-        return run.rule.out_of_iterations
+        return finish_by_newton(run, self.chart)
 
 
 class _Chart:
     """The coordinates of all the fitted equations, as one vector."""
 
     def __init__(self, problem: StateSpaceEM, origin: Smoothed) -> None:
-        self.problem, self.origin = problem, origin
-        self.equations = [
-            _Equation(problem, origin, *equation)
-            for _, equation in EQUATIONS
-            if any(name in problem.names for name in equation)
-        ]
-        self.size = sum(equation.size for equation in self.equations)
+        self.problem, self.origin = problem, origin.model
+        self.blocks = [_Block(equation, origin) for equation in problem.equations]
+        self.size = sum(block.size for block in self.blocks)
+        self.surface = Surface(problem.likelihood, self.model_at)
 
     def coordinates(self, iterate: Smoothed) -> FloatArray:
-        return np.concatenate([equation.coordinates(iterate.model) for equation in self.equations])
+        return np.concatenate([block.coordinates(iterate.model) for block in self.blocks])
 
     def model_at(self, point: FloatArray) -> StateSpaceModel:
         values: dict[str, FloatArray] = {}
-        for equation in self.equations:
-            values |= equation.values_at(point[: equation.size])
-            point = point[equation.size :]
-        return self.origin.model.replace(**values)
+        for block in self.blocks:
+            values |= block.values_at(point[: block.size])
+            point = point[block.size :]
+        return self.origin.replace(**values)
 
     def iterate_at(self, coordinates: FloatArray) -> Smoothed:
         try:
-            model = self.model_at(coordinates)
-            if all(equation.keeps_rank(model) for equation in self.equations):
-                return self.problem.smooth(model)
+            iterate = self.problem.smooth(self.model_at(coordinates))
         except (ValueError, ArithmeticError):
-            pass
-        raise CollapseError
+            raise CollapseError from None
+        if any(block.has_lost_rank(iterate.model) for block in self.blocks):
+            raise CollapseError  # EM could never bring that direction of the noise back.
+        return iterate
 
-    def maximize(self, rule: StoppingRule) -> newton.Summit:
-        likelihood = self.problem.likelihood
-        return newton.maximize(
-            lambda point: likelihood.of_trial(lambda: self.model_at(point)),
-            lambda point: likelihood.rounding(self.model_at(point)),
-            np.zeros(self.size),
-            self.origin.log_likelihood,
-            likelihood.size,
-            rule,
-            full_hessian=self.size <= _MAX_HESSIAN,
-        )
+    def final_iterate(self, coordinates: FloatArray, log_likelihood: float) -> Smoothed:
+        return Smoothed(self.model_at(coordinates), [], log_likelihood)
 
 
-class _Equation:
-    """Coordinates for what is fitted in ``target = matrix @ state + offset + noise``.
+class _Block:
+    """The coordinates of one equation.
 
     The noise's root L moves to L (I + Z), for a lower triangular Z. The matrix and offset move by
     L Z W, for any Z, where W whitens the state and the constant 1 that they multiply. So no entry
     has a unit, every covariance is valid, and a direction without noise stays as it is.
     """
 
-    def __init__(
-        self, problem: StateSpaceEM, origin: Smoothed, matrix: str, cov: str, offset: str
-    ) -> None:
-        self.model, self.cov = origin.model, cov
-        self.linear = [name for name in (matrix, offset) if name in problem.names]
-        value = getattr(self.model, cov)
-        noise = finite_factor(value if value.ndim == 2 else value[0])
-        self.root, self.whitener, self.identity = noise.array, noise.whitener, np.eye(noise.rank)
-        self.free = np.tri(noise.rank, dtype=bool) & (cov in problem.names)
-        if cov in problem.diagonal:
-            self.free &= self.free.T
-        elif self.free[1:].any():
-            # With the widest axis first, one that is vanishing has a coordinate to itself.
-            spread = _spread(origin.results, cov) + np.abs(self.root).max(axis=1)
-            turn = np.linalg.svd(self.root / np.where(spread > 0, spread, 1)[:, None]).Vh
-            self.root, self.whitener = self.root @ turn.T, turn @ self.whitener
-        self.inputs = Factor(np.ones((1, 1)))
-        if matrix in problem.names:
-            inputs = _input_root(origin.results)
-            self.inputs = Root(inputs if offset in problem.names else inputs[:-1]).triangular()
-        self.split = int(self.free.sum())
-        self.size = self.split + noise.rank * self.inputs.rank * bool(self.linear)
+    def __init__(self, equation: Equation, origin: Smoothed) -> None:
+        self.equation, self.origin = equation, origin.model
+        self.cov = getattr(self.origin, equation.cov)
+        self.noise = finite_factor(self.cov if self.cov.ndim == 2 else self.cov[0])
+        self.identity = np.eye(self.noise.rank)
+        pattern = self.identity if equation.diagonal else np.tri(self.noise.rank)
+        self.free = np.nonzero(pattern * equation.fits_cov)
+        self.inputs = _input_root(equation, origin.results)
+        self.split = len(self.free[0])
+        self.size = self.split + self.noise.rank * self.inputs.rank * bool(equation.linear)
 
     def coordinates(self, model: StateSpaceModel) -> FloatArray:
-        parts = []
+        whitener, parts = self.noise.whitener, []
         if self.split:
-            cov = np.nan_to_num(getattr(model, self.cov), posinf=0)
-            relative = try_factorize(self.whitener @ cov @ self.whitener.T)
+            cov = np.nan_to_num(getattr(model, self.equation.cov), posinf=0)
+            relative = try_factorize(whitener @ cov @ whitener.T)
             if relative is None or relative.pivots is not None:
                 raise CollapseError
             parts.append((relative.array - self.identity)[self.free])
-        if self.linear:
-            change = np.column_stack(
-                [getattr(model, n) - getattr(self.model, n) for n in self.linear]
-            )
-            parts.append((self.whitener @ change @ self.inputs.array).ravel())
+        if names := self.equation.linear:
+            change = np.column_stack([getattr(model, n) - getattr(self.origin, n) for n in names])
+            parts.append((whitener @ change @ self.inputs.array).ravel())
         return np.concatenate(parts)
 
     def values_at(self, point: FloatArray) -> dict[str, FloatArray]:
-        values = {}
+        root, values = self.noise.array, {}
+        if self.equation.linear:
+            change = point[self.split :].reshape(self.noise.rank, self.inputs.rank)
+            values = self.equation.changed(self.origin, root @ change @ self.inputs.whitener)
         if self.split:
             lower = self.identity.copy()
             lower[self.free] += point[: self.split]
-            values[self.cov] = with_finite_part(getattr(self.model, self.cov), self.root @ lower)
-        if self.linear:
-            change = point[self.split :].reshape(len(self.identity), self.inputs.rank)
-            change = self.root @ change @ self.inputs.whitener
-            for name in self.linear:
-                value = getattr(self.model, name)
-                values[name] = value + (
-                    change[:, -1] if value.ndim == 1 else change[:, : value.shape[1]]
-                )
+            values[self.equation.cov] = with_finite_part(self.cov, root @ lower)
         return values
 
-    def keeps_rank(self, model: StateSpaceModel) -> bool:
-        """Whether the noise has all its directions still, since EM cannot bring one back."""
-        return not self.split or finite_factor(getattr(model, self.cov)).rank == len(self.identity)
+    def has_lost_rank(self, model: StateSpaceModel) -> bool:
+        cov = getattr(model, self.equation.cov)
+        return self.equation.fits_cov and finite_factor(cov).rank < self.noise.rank
 
 
-def _spread(results: list[SmootherResult], cov: str) -> FloatArray:
-    """A size for each variable that this noise drives, in its own units."""
-    values = results[0].y if cov == "observation_cov" else results[0].smoothed.mean
-    values = values.reshape(-1, values.shape[-1])
-    spread: FloatArray = np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values))
-    return spread
-
-
-def _input_root(results: list[SmootherResult]) -> FloatArray:
-    """A root of the mean second moment of the state with a 1 appended."""
-    size = results[0].smoothed.mean.shape[-1]
-    means = np.concatenate([result.smoothed.mean.reshape(-1, size) for result in results])
-    centre = means.mean(axis=0)
-    scatter = (means - centre).T @ (means - centre) + sum(summed(r.smoothed.cov) for r in results)
-    root = finite_factor(scatter / len(means)).array
-    return np.block([[root, centre[:, None]], [np.zeros(root.shape[1]), 1]])
+def _input_root(equation: Equation, results: list[SmootherResult]) -> Factor:
+    """A root of the mean second moment of what the fitted matrix and offset multiply."""
+    if not equation.fits_matrix:
+        return Factor(np.ones((1, 1)))
+    residuals = equation.residuals(results)
+    centre = residuals.state_mean.mean(axis=0)
+    spread = state_spread(residuals, centre).array / np.sqrt(len(residuals.mean))
+    root = np.block([[spread, centre[:, None]], [np.zeros(spread.shape[1]), 1]])
+    return Root(root if equation.fits_offset else root[:-1]).triangular()

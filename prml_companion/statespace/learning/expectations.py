@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.validation import FloatArray
+from ..._fitting.missing import gain_from_seen
 from ..results import SmootherResult
+from ..system import OBSERVATION_NAMES, TRANSITION_NAMES
 
 
 class Residuals(NamedTuple):
@@ -72,7 +74,7 @@ def observation_residuals(result: SmootherResult) -> Residuals:
         unexplained: FloatArray | float = 0.0
         if incomplete:
             seen = ~np.isnan(mean)
-            gain = _gain_from_seen(prior_cov, seen)
+            gain = gain_from_seen(prior_cov, seen)
             mean, matrix = _apply(gain, np.where(seen, mean, 0)), gain @ matrix
             unexplained = prior_cov - gain @ prior_cov
         elif matrix.ndim == prior_cov.ndim == 2:
@@ -88,6 +90,14 @@ def observation_residuals(result: SmootherResult) -> Residuals:
     if not partial.any():
         return whole
     return joined([whole, steps(partial, True)])
+
+
+# Each equation's residuals, and the names of its matrix, covariance and offset.
+EQUATIONS = (
+    (initial_residuals, ("", "initial_cov", "initial_mean")),
+    (transition_residuals, TRANSITION_NAMES),
+    (observation_residuals, OBSERVATION_NAMES),
+)
 
 
 def joined(parts: list[Residuals]) -> Residuals:
@@ -111,24 +121,3 @@ def _apply(matrix: FloatArray, vectors: FloatArray) -> FloatArray:
         else np.einsum("...ij,...j->...i", matrix, vectors)
     )
     return product
-
-
-def _gain_from_seen(cov: FloatArray, seen: np.ndarray) -> FloatArray:
-    """For each row of ``seen``, the matrix that predicts all the noise from its seen entries."""
-    identity = np.eye(seen.shape[1])
-    if not (cov * (1 - identity)).any():
-        gain: FloatArray = identity * seen[:, None, :]
-        return gain
-    scale = np.sqrt(cov.diagonal(axis1=-2, axis2=-1))[..., None, :]
-    scale = np.where(scale > 0, scale, 1)
-    correlation = cov / scale / scale.mT
-    if cov.ndim == 2:  # Steps with the same gaps share their gain.
-        _, first, kinds = np.unique(
-            np.packbits(seen, axis=1), return_index=True, return_inverse=True, axis=0
-        )
-    else:
-        first = kinds = np.arange(len(seen))
-    mask = seen[first, None, :]
-    inverse = np.linalg.pinv(correlation * mask * mask.mT, hermitian=True)
-    gains: FloatArray = scale.mT * (correlation @ inverse) * mask / scale
-    return gains[kinds.ravel()]

@@ -5,8 +5,6 @@ transition shrinks them before they are seen. The likelihood given S, the first 
 identify them, depends on neither: ln p(y | y[S]) = ln p(y) - ln p(y[S]).
 """
 
-import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,14 +12,10 @@ import numpy as np
 
 from ..._core.distribution import Convergence
 from ..._core.validation import FloatArray
-from ..._fitting.em import generic_direction
+from ..._fitting.surface import rounding_errors
 from ..model import StateSpaceModel
+from ..results import SmootherResult
 from ..system import NAMES
-
-_EPSILON = 2.0**-52
-_SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny / _EPSILON)
-# Readings are moved by this many last digits, so that the effect stands clear of other rounding.
-_DIGITS_MOVED = 64
 
 
 class Window(NamedTuple):
@@ -44,6 +38,13 @@ class Window(NamedTuple):
     def log_likelihood(self, model: StateSpaceModel) -> float:
         return total(self.cut(model).log_likelihood(self.y))
 
+    def smooth(self, model: StateSpaceModel) -> SmootherResult:
+        return self.cut(model)._smooth_fully(self.y)
+
+    def rounding(self, model: StateSpaceModel) -> FloatArray:
+        cut = self.cut(model)
+        return rounding_errors(lambda y: cut.filter(y).standardized_innovations, self.y)
+
 
 class Likelihood:
     """ln p(y | y[S]) up to a constant, for models that are diffuse where ``first`` is.
@@ -57,20 +58,12 @@ class Likelihood:
         if not self.size:
             raise ValueError("y must hold at least one observed value")
         diffuse = np.isinf(first.initial_cov.diagonal())
-        self.windows = _without_leading_gaps(first, y) if diffuse.all() else [Window(y, 0)]
+        self.windows = _without_leading_gaps(y) if diffuse.all() else [Window(y, 0)]
         self._has_diffuse = bool(diffuse.any())
         self._latest = _matrices(first), 0.0
 
     def __call__(self, model: StateSpaceModel) -> float:
         return sum(w.log_likelihood(model) for w in self.windows) - self.start_term(model)
-
-    def of_trial(self, build: Callable[[], StateSpaceModel]) -> float:
-        """The value for a trial model, or ``-inf`` if there is no such model."""
-        try:
-            value = self(build())
-        except (ValueError, ArithmeticError):
-            return -math.inf
-        return value if math.isfinite(value) else -math.inf
 
     def changes_with(self, model: StateSpaceModel) -> bool:
         """Whether ln p(y[S]) may differ from its latest value. Variances and offsets leave it."""
@@ -105,16 +98,7 @@ class Likelihood:
         return sum(window.log_likelihood(self.first) for window in self.identifying)
 
     def rounding(self, model: StateSpaceModel) -> FloatArray:
-        """How far the last digits of the data move each standardised innovation."""
-        errors = []
-        for window in self.windows:
-            y, cut = window.y, window.cut(model)
-            innovations = cut.filter(y).standardized_innovations
-            digits = np.maximum(_EPSILON * np.abs(y), _SMALLEST_ROOT) * ~np.isnan(innovations)
-            signs = np.sign(generic_direction(y.size)).reshape(y.shape)
-            moved = cut.filter(y + _DIGITS_MOVED * digits * signs).standardized_innovations
-            errors.append((moved - innovations)[digits > 0])
-        return np.abs(np.concatenate(errors)) / _DIGITS_MOVED
+        return np.concatenate([window.rounding(model) for window in self.windows])
 
     def report(self, model: StateSpaceModel, converged: bool, values: list[float]) -> Convergence:
         """The values of a search, shifted so as to end at the model's own log likelihood."""
@@ -131,21 +115,11 @@ def _matrices(model: StateSpaceModel) -> tuple[bytes, bytes]:
     return model.transition.tobytes(), model.observation.tobytes()
 
 
-def _without_leading_gaps(model: StateSpaceModel, y: FloatArray) -> list[Window]:
+def _without_leading_gaps(y: FloatArray) -> list[Window]:
     """Each series from its first reading on, since nothing is known of the state until then."""
     if not np.isnan(y[..., 0, :]).all(axis=-1).any():
         return [Window(y, 0)]
     batch = y.reshape(-1, *y.shape[-2:])
-    seen = np.asarray(~np.isnan(batch).all(axis=2))
-    batch, firsts = batch[seen.any(axis=1)], seen.argmax(axis=1)[seen.any(axis=1)]
-    if any(getattr(model._system, name).varies for name in NAMES):
-        return [Window(batch[firsts == first, first:], int(first)) for first in np.unique(firsts)]
-    # A constant model has no calendar, so series of similar lengths can be moved to start together.
-    windows, lengths = [], batch.shape[1] - firsts
-    classes = np.frexp(lengths)[1]
-    for members in (np.flatnonzero(classes == each) for each in np.unique(classes)):
-        aligned = np.full((len(members), lengths[members].max(), y.shape[-1]), np.nan)
-        for series, member in zip(aligned, members, strict=True):
-            series[: lengths[member]] = batch[member, firsts[member] :]
-        windows.append(Window(aligned, 0))
-    return windows
+    batch = batch[~np.isnan(batch).all(axis=(1, 2))]
+    firsts = np.argmin(np.isnan(batch).all(axis=2), axis=1)
+    return [Window(batch[firsts == first, first:], int(first)) for first in np.unique(firsts)]

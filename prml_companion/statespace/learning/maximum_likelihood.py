@@ -1,27 +1,23 @@
 """Direct maximum likelihood for a model that is built from a parameter vector."""
 
 import contextlib
-import math
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..._core import validation as validate
 from ..._core.progress import progress
 from ..._core.validation import FloatArray
-from ..._fitting import newton
-from ..._fitting.em import generic_direction
+from ..._fitting.parameters import fit_parameters
 from ..._fitting.stopping import StoppingRule, warn_of
+from ..._fitting.surface import Surface, generic_direction
 from ..model import StateSpaceModel
 from ..observations import read_observations
 from .fits import ParameterFit
 from .likelihood import Likelihood
 
 Builder = Callable[[FloatArray], StateSpaceModel]
-
-# A parameter with this share in a flat direction of the likelihood is not identified.
-_FLAT_SHARE = 1e-3
 
 
 def fit_ml(
@@ -68,40 +64,17 @@ def fit_ml(
         raise TypeError(f"build must return a StateSpaceModel, got {type(first).__name__}")
     likelihood = Likelihood(first, read_observations(y, first._system).values)
     with np.errstate(all="ignore"), progress("fit_ml", "likelihoods") as tick:
-        guess, likelihood = _generic_start(build, guess, likelihood)
-        first_value = likelihood(likelihood.first)
-        if not math.isfinite(first_value):
-            raise ValueError(f"start must give y a finite log likelihood, got {first_value}")
-        squared = _positive_parameters(build, likelihood, guess, positive)
-        # The search runs on the roots of positive parameters, which makes zero an ordinary point.
-        powers = 1.0 + squared
 
-        def objective(point: FloatArray) -> float:
+        def counted_build(parameters: FloatArray) -> StateSpaceModel:
             tick()
-            return likelihood.of_trial(lambda: build(point**powers))
+            return build(parameters)
 
-        def rounding(point: FloatArray) -> FloatArray:
-            return likelihood.rounding(build(point**powers))
-
-        def rescaled(factor: float) -> FloatArray:
-            return (guess * np.where(squared, factor, 1)) ** (1 / powers)
-
-        factor, value = 1.0, first_value
-        if guess[
-            squared
-        ].any():  # A start in the wrong units is off by one factor in all variances.
-            factor, value = newton.best_factor(lambda factor: objective(rescaled(factor)), value)
-        summit = newton.maximize(
-            objective, rounding, rescaled(factor), value, likelihood.size, rule
-        )
-        errors, cov = _uncertainty(summit, squared)
-    warn_of(summit.failure)
-    parameters = summit.point**powers
-    model = build(parameters.copy())
-    report = likelihood.report(
-        model, not summit.failure, [first_value, *(summit.values or [value])]
-    )
-    return ParameterFit(model, report, parameters, errors, cov)
+        guess, likelihood = _generic_start(build, guess, likelihood)
+        found = fit_parameters(Surface(likelihood, counted_build), guess, positive, rule)
+    warn_of(found.failure)
+    model = build(found.parameters.copy())
+    report = likelihood.report(model, not found.failure, found.history)
+    return ParameterFit(model, report, found.parameters, found.standard_errors, found.cov)
 
 
 def _generic_start(
@@ -118,41 +91,3 @@ def _generic_start(
             if beside.rank > likelihood.rank:
                 return moved, beside
     return start, likelihood
-
-
-def _positive_parameters(
-    build: Builder, likelihood: Likelihood, start: FloatArray, positive: ArrayLike | None
-) -> NDArray[np.bool_]:
-    def must_be_positive(position: int) -> bool:
-        flipped = start.copy()
-        flipped[position] = -start[position] or -np.finfo(float).tiny
-        return (
-            bool(start[position] >= 0) and likelihood.of_trial(lambda: build(flipped)) == -math.inf
-        )
-
-    if positive is None:
-        return np.array([must_be_positive(position) for position in range(len(start))])
-    flags = np.asarray(positive)
-    if flags.dtype != bool or flags.shape not in ((), start.shape):
-        raise ValueError(f"positive must be one truth value or {len(start)}, got {positive!r}")
-    if (flags & (start < 0)).any():
-        raise ValueError(f"start must not be negative where positive is true, got {start}")
-    return np.broadcast_to(flags, start.shape)
-
-
-def _uncertainty(
-    summit: newton.Summit, squared: NDArray[np.bool_]
-) -> tuple[FloatArray, FloatArray]:
-    """The standard errors and covariance of the parameters themselves, by the delta method."""
-    point, shape = summit.point, summit.shape
-    if shape is None:
-        return np.full(len(point), np.nan), np.full((len(point), len(point)), np.nan)
-    inverse, flat_part = shape.covariance()
-    scale = shape.steps * np.where(squared, 2 * point, 1)
-    scale[squared & (np.abs(point) < shape.steps)] = np.nan
-    errors = np.abs(scale) * np.sqrt(inverse.diagonal())
-    cov = inverse * np.outer(scale, scale)
-    unidentified = flat_part > _FLAT_SHARE
-    cov[unidentified] = cov[:, unidentified] = np.nan
-    errors[unidentified] = cov[unidentified, unidentified] = np.inf
-    return errors, cov

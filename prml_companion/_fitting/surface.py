@@ -1,0 +1,65 @@
+"""A log likelihood as the maximiser sees it: a function of a vector, and its rounding error."""
+
+import math
+from collections.abc import Callable
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from .._core.validation import FloatArray
+
+ModelT = TypeVar("ModelT")
+ModelT_contra = TypeVar("ModelT_contra", contravariant=True)
+
+_EPSILON = 2.0**-52
+_SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny / _EPSILON)
+# Readings are moved by this many last digits, so that the effect stands clear of other rounding.
+_DIGITS_MOVED = 64
+
+
+class Likelihood(Protocol[ModelT_contra]):
+    """The log likelihood of fixed data, as a function of the model."""
+
+    @property
+    def size(self) -> int:
+        """The number of readings."""
+
+    def __call__(self, model: ModelT_contra) -> float: ...
+
+    def rounding(self, model: ModelT_contra) -> FloatArray:
+        """The ``rounding_errors`` of the readings."""
+
+
+class Surface(NamedTuple, Generic[ModelT]):
+    """The log likelihood of the models that ``build`` makes from vectors."""
+
+    likelihood: Likelihood[ModelT]
+    build: Callable[[FloatArray], ModelT]
+
+    def __call__(self, point: FloatArray) -> float:
+        """The value at a point, or ``-inf`` if there is no such model."""
+        try:
+            value = self.likelihood(self.build(point))
+        except (ValueError, ArithmeticError):
+            return -math.inf
+        return value if math.isfinite(value) else -math.inf
+
+    def rounding(self, point: FloatArray) -> FloatArray:
+        return self.likelihood.rounding(self.build(point))
+
+
+def rounding_errors(standardize: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
+    """How far the last digits of the data move each standardised residual that is not NaN."""
+    residuals = standardize(y)
+    counted = ~np.isnan(residuals)
+    digits = np.maximum(_EPSILON * np.abs(y), _SMALLEST_ROOT) * counted
+    signs = np.sign(generic_direction(y.size)).reshape(y.shape)
+    moved = standardize(y + _DIGITS_MOVED * digits * signs)
+    errors: FloatArray = np.abs(moved - residuals)[counted] / _DIGITS_MOVED
+    return errors
+
+
+def generic_direction(size: int) -> FloatArray:
+    """A unit vector with no pattern that a model could share, the same at every call."""
+    direction: FloatArray = np.sin(np.arange(1, size + 1) ** 2.0)
+    return direction / math.sqrt(direction @ direction)
