@@ -9,7 +9,7 @@ import math
 import numbers
 import sys
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from itertools import chain
 from typing import Any, TypeAlias
@@ -93,6 +93,15 @@ def count(name: str, value: object, minimum: int = 0) -> int:
     if whole < minimum:
         raise ValueError(f"{name} must be at least {minimum}, got {whole}")
     return whole
+
+
+def names(name: str, value: str | Iterable[str], allowed: Collection[str]) -> list[str]:
+    """One of the allowed strings, or several."""
+    chosen = [value] if isinstance(value, str) else list(value)
+    for each in chosen:
+        if each not in allowed:
+            raise ValueError(f"{name} must hold names among {list(allowed)}, got {each!r}")
+    return chosen
 
 
 def float_array(name: str, value: Any) -> FloatArray:

@@ -23,6 +23,8 @@ _STEP_TRIALS = 60
 _LINE_TRIALS = 60
 # A curvature this far below that along the axes cannot be told from zero by differences.
 _FLAT = 1e-6
+# Along a ridge that curves, their error can be larger, though well below this.
+_RIDGE = 1e-2
 
 _EDGE = "it stopped at the edge of the valid models, and the likelihood has no maximum inside"
 _ROUGH = "the likelihood is not smooth where the search stopped, and may have no maximum"
@@ -42,7 +44,12 @@ class Quadratic(NamedTuple):
 
     @property
     def is_concave(self) -> bool:
-        return bool(self.curvatures[0] > -100 * _FLAT * self.bend)
+        return bool(self.curvatures[0] > -_FLAT * self.bend)
+
+    @property
+    def is_level(self) -> bool:
+        """Whether any upward bend may be the error of the differences."""
+        return not self.flaw and self.curvatures[0] > -_RIDGE * self.bend
 
     @property
     def safe_curvatures(self) -> FloatArray:
@@ -82,7 +89,7 @@ def maximize(
     rule: StoppingRule,
     full_hessian: bool = True,
 ) -> Summit:
-    """Climb until the objective is smooth and concave, and its quadratic promises no more gain.
+    """Climb until the objective is smooth and level, and no move along its quadratic gains more.
 
     A Hessian takes p² evaluations and a gradient 2p, so between Hessians the curvature is updated
     from the gradients. Only a measured one can confirm a maximum.
@@ -98,11 +105,11 @@ def maximize(
     point, slack = start, rule.tol * size
     values: list[float] = []
     steps = 3 * _RELATIVE_STEP * np.where(start == 0, 1, np.abs(start))
-    local, move, updates_left = None, start, 0
+    local, move, updates_left, rounding_value = None, start, 0, -math.inf
     for _ in range(rule.max_iter):
-        if not updates_left:
-            errors = objective.rounding(point)
-            if (errors > _RELATIVE_STEP).any():
+        if value > rounding_value + 1:  # No reading gets much sharper without such a gain.
+            errors, rounding_value = objective.rounding(point), value
+            if _is_exact(errors):
                 return Summit(point, values, None, _EXACT)
             # A second difference that is small, yet well above the objective's rounding.
             bend = _RELATIVE_STEP**2 * max(100, size, abs(value) / 100)
@@ -110,8 +117,7 @@ def maximize(
         previous: Quadratic | None = local if updates_left else None
         local = _expand(objective, point, value, steps, bend, full_hessian, previous, move)
         steps, before, gain = local.better_steps, value, local.expected_gain
-        at_peak = local.is_concave and not local.flaw
-        if gain > slack or not at_peak:
+        if gain > slack or local.flaw or not local.is_concave:
             move, value = _line_search(objective, point, value, local.move(), gain)
             point = point + move
         values.append(value)
@@ -120,11 +126,18 @@ def maximize(
             updates_left = updates_left - 1 if previous else max(fresh, 0)
         elif previous:
             updates_left = 0
-        elif at_peak and gain <= max(bend, slack):  # The rest is the error of the differences.
+        elif local.is_level and gain <= max(bend, slack):  # A move has found nothing higher.
+            if value > rounding_value and _is_exact(objective.rounding(point)):
+                return Summit(point, values, None, _EXACT)
             return Summit(point, values, local, None)
         elif local.flaw or value == before:
             return Summit(point, values, None, local.flaw or _ROUGH)
     return Summit(point, values, None, rule.out_of_iterations)
+
+
+def _is_exact(rounding_errors: FloatArray) -> bool:
+    """Whether some reading is predicted so sharply that its last digit matters."""
+    return bool((rounding_errors > _RELATIVE_STEP).any())
 
 
 def _expand(

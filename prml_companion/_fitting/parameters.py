@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._core.progress import progress
 from .._core.validation import FloatArray
 from .newton import Summit, maximize
 from .stopping import StoppingRule
@@ -30,8 +31,13 @@ class Estimate(NamedTuple):
     failure: str | None  # Why this is not a maximum.
 
 
+@np.errstate(all="ignore")
 def fit_parameters(
-    surface: Surface[Any], start: FloatArray, positive: ArrayLike | None, rule: StoppingRule
+    name: str,
+    surface: Surface[Any],
+    start: FloatArray,
+    positive: ArrayLike | None,
+    rule: StoppingRule,
 ) -> Estimate:
     """Climb from ``start``. The search runs on the square roots of the ``positive`` parameters.
 
@@ -42,16 +48,21 @@ def fit_parameters(
         raise ValueError(f"start must give y a finite log likelihood, got {first_value}")
     squared = _positive_parameters(surface, start, positive)
     powers = 1.0 + squared
-    over_roots = Surface(surface.likelihood, lambda point: surface.build(point**powers))
 
     def rescaled(factor: float) -> FloatArray:
         return (start * np.where(squared, factor, 1)) ** (1 / powers)
 
-    # A start in the wrong units is off by one factor in all its variances.
-    factor, value = 1.0, first_value
-    if start[squared].any():
-        factor, value = _best_factor(lambda factor: over_roots(rescaled(factor)), value)
-    summit = maximize(over_roots, rescaled(factor), value, rule)
+    with progress(name, "likelihoods") as tick:
+
+        def build(point: FloatArray) -> Any:
+            tick()
+            return surface.build(point**powers)
+
+        over_roots, factor, value = Surface(surface.likelihood, build), 1.0, first_value
+        # A start in the wrong units is off by one factor in all its variances.
+        if start[squared].any():
+            factor, value = _best_factor(lambda factor: over_roots(rescaled(factor)), value)
+        summit = maximize(over_roots, rescaled(factor), value, rule)
     history = [first_value, *(summit.values or [value])]
     return Estimate(summit.point**powers, *_uncertainty(summit, squared), history, summit.failure)
 
@@ -96,9 +107,7 @@ def _best_factor(objective: Callable[[float], float], current: float) -> tuple[f
     return best, highest
 
 
-def _uncertainty(
-    summit: Summit, squared: NDArray[np.bool_]
-) -> tuple[FloatArray, FloatArray]:
+def _uncertainty(summit: Summit, squared: NDArray[np.bool_]) -> tuple[FloatArray, FloatArray]:
     """The standard errors and covariance of the parameters themselves, by the delta method."""
     point, shape = summit.point, summit.shape
     if shape is None:

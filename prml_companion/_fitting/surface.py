@@ -15,6 +15,7 @@ _EPSILON = 2.0**-52
 _SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny / _EPSILON)
 # Readings are moved by this many last digits, so that the effect stands clear of other rounding.
 _DIGITS_MOVED = 64
+_SIGNS = 251  # The directions of those moves repeat after so many readings.
 
 
 class Likelihood(Protocol[ModelT_contra]):
@@ -27,7 +28,7 @@ class Likelihood(Protocol[ModelT_contra]):
     def __call__(self, model: ModelT_contra) -> float: ...
 
     def rounding(self, model: ModelT_contra) -> FloatArray:
-        """The ``rounding_errors`` of the readings."""
+        """The ``rounding_errors`` of the readings; infinite if one is reproduced exactly."""
 
 
 class Surface(NamedTuple, Generic[ModelT]):
@@ -53,7 +54,7 @@ def rounding_errors(standardize: Callable[[FloatArray], FloatArray], y: FloatArr
     residuals = standardize(y)
     counted = ~np.isnan(residuals)
     digits = np.maximum(_EPSILON * np.abs(y), _SMALLEST_ROOT) * counted
-    signs = np.sign(generic_direction(y.size)).reshape(y.shape)
+    signs = np.resize(np.sign(generic_direction(min(y.size, _SIGNS))), y.shape)
     moved = standardize(y + _DIGITS_MOVED * digits * signs)
     errors: FloatArray = np.abs(moved - residuals)[counted] / _DIGITS_MOVED
     return errors

@@ -1,15 +1,15 @@
 """Learning a state-space model by expectation maximisation."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..._core import validation as validate
 from ..._fitting.em import run_em
 from ..._fitting.stopping import StoppingRule, warn_of
 from ..model import StateSpaceModel
 from ..observations import read_observations
-from ..results import SmootherResult
 from ..system import NAMES, TRANSITION_NAMES
 from .em_problem import StateSpaceEM
 from .expectations import EQUATIONS
@@ -59,15 +59,23 @@ def fit_em(
     """
     if not isinstance(model, StateSpaceModel):
         raise TypeError(f"model must be a StateSpaceModel, got {type(model).__name__}")
-    names = _names("parameters", parameters, (*NAMES, "initial_mean", "initial_cov"))
-    diagonal = _names("diagonal", diagonal, [name for name in names if name.endswith("cov")])
+    names = validate.names("parameters", parameters, (*NAMES, "initial_mean", "initial_cov"))
+    if not names:
+        raise ValueError("parameters must not be empty")
+    diagonal = validate.names("diagonal", diagonal, [n for n in names if n.endswith("cov")])
     rule = StoppingRule.checked(tol, max_iter)
-    _require_learnable(model, names, diagonal)
+    for name in names:
+        _require_learnable(model, name, name in diagonal)
     likelihood = Likelihood(model, read_observations(y, model._system).values)
     equations = [Equation(*each, names, diagonal) for each in EQUATIONS if {*each[1]} & {*names}]
     problem = StateSpaceEM(likelihood, equations)
+    if {*names} & {*TRANSITION_NAMES} and all(w.y.shape[-2] < 2 for w in likelihood.windows):
+        raise ValueError("y must have at least 2 steps for the transition to be fitted")
     start = problem.smooth(model)
-    _require_informative(start.results, names)
+    # An unidentified state has no moments for an M step, which leaves the fit to Newton's method.
+    needs_moments = problem.fits_matrix or not accelerate or not rule.tol
+    if needs_moments and not all(np.isfinite(r.smoothed.var).all() for r in start.results):
+        raise ValueError("y must identify every diffuse state: give the model a finite initial_cov")
     run, _ = run_em("fit_em", problem, [lambda: start], rule, accelerate)
     assert run  # Only a jump can collapse, and then it is not taken.
     warn_of(run.failure)
@@ -75,54 +83,19 @@ def fit_em(
     return Fit(model, likelihood.report(model, rule.tol > 0 and not run.failure, run.history))
 
 
-def _names(argument: str, given: str | Iterable[str], allowed: Collection[str]) -> list[str]:
-    names = [given] if isinstance(given, str) else list(given)
-    for name in names:
-        if name not in allowed:
-            raise ValueError(f"{argument} must hold names among {list(allowed)}, got {name!r}")
-    return names
-
-
-def _require_learnable(
-    model: StateSpaceModel, names: Collection[str], diagonal: Collection[str]
-) -> None:
-    if not names:
-        raise ValueError("parameters must not be empty")
-    system = {name: getattr(model._system, name) for name in NAMES}
-    for name in names:
-        if name in system and system[name].varies:
-            raise ValueError(
-                f"parameters must not include {name}, which varies with time: fit_ml can fit the "
-                "numbers that it is built from"
-            )
-        noise = system.get(_noise_name(name))
-        if noise and noise.varies and noise.singular:
-            raise ValueError(f"{_noise_name(name)} varies, so it must not be singular: use fit_ml")
-    for name in diagonal:
-        cov = getattr(model, name)
-        if np.count_nonzero(cov) > np.count_nonzero(cov.diagonal()):
-            raise ValueError(f"diagonal names {name}, so the model's {name} must be diagonal")
-    for name in names:
-        cov = getattr(model, _noise_name(name))
-        if not cov[np.isfinite(cov)].any():
-            raise ValueError(
-                f"EM cannot change {name} unless the model's {_noise_name(name)} has a positive, "
-                "finite variance"
-            )
-    if "observation" in names and "transition_cov" in names and np.isinf(model.initial_cov).any():
+def _require_learnable(model: StateSpaceModel, name: str, diagonal: bool) -> None:
+    system, cov_name = model._system._asdict(), name.partition("_")[0] + "_cov"
+    cov = getattr(model, cov_name)
+    if name in system and system[name].varies:
         raise ValueError(
-            "the model needs a finite initial_cov if both observation and transition_cov are to "
-            "be fitted: with a diffuse start, nothing fixes the scale of the state"
+            f"parameters must not include {name}, which varies with time: fit_ml can fit the "
+            "numbers that it is built from"
         )
-
-
-def _require_informative(results: list[SmootherResult], names: Collection[str]) -> None:
-    if max(r.y.shape[-2] for r in results) < 2 and any(name in TRANSITION_NAMES for name in names):
-        raise ValueError("y must have at least 2 steps for the transition to be fitted")
-    if any(np.isinf(result.smoothed.var).any() for result in results):
-        raise ValueError("y must identify every diffuse state: give the model a finite initial_cov")
-
-
-def _noise_name(name: str) -> str:
-    """The name of the covariance in this parameter's equation."""
-    return name.partition("_")[0] + "_cov"
+    if cov.ndim == 3 and system[cov_name].singular:
+        raise ValueError(f"{cov_name} varies, so it must not be singular: use fit_ml")
+    if diagonal and np.count_nonzero(cov) > np.count_nonzero(cov.diagonal()):
+        raise ValueError(f"diagonal names {name}, so the model's {name} must be diagonal")
+    if not cov[np.isfinite(cov)].any():
+        raise ValueError(
+            f"EM cannot change {name} unless the model's {cov_name} has a positive, finite variance"
+        )

@@ -11,6 +11,7 @@ from ..._fitting.surface import Surface
 from ...gaussian._factor import Factor, Root, try_factorize
 from ..model import StateSpaceModel
 from ..results import SmootherResult
+from .expectations import Residuals, summed
 from .likelihood import Likelihood, total
 from .maximization import Equation, finite_factor, state_spread, with_finite_part
 
@@ -96,48 +97,53 @@ class _Block:
     def __init__(self, equation: Equation, origin: Smoothed) -> None:
         self.equation, self.origin = equation, origin.model
         self.cov = getattr(self.origin, equation.cov)
-        self.noise = finite_factor(self.cov if self.cov.ndim == 2 else self.cov[0])
-        self.identity = np.eye(self.noise.rank)
-        pattern = self.identity if equation.diagonal else np.tri(self.noise.rank)
+        noise = finite_factor(self.cov if self.cov.ndim == 2 else self.cov[0])
+        self.root, self.whitener, self.rank = noise.array, noise.whitener, noise.rank
+        residuals = equation.residuals(origin.results)
+        if not equation.diagonal and self.rank > 1:
+            # The axes that the data resolve best come first, so one that is vanishing is apart.
+            unresolved = self.whitener @ summed(residuals.cov) @ self.whitener.T
+            turn = np.linalg.eigh(np.where(np.isfinite(unresolved), unresolved, 0)).eigenvectors
+            self.root, self.whitener = self.root @ turn, turn.T @ self.whitener
+        pattern = np.eye(self.rank) if equation.diagonal else np.tri(self.rank)
         self.free = np.nonzero(pattern * equation.fits_cov)
-        self.inputs = _input_root(equation, origin.results)
+        self.inputs = _input_root(equation, residuals)
         self.split = len(self.free[0])
-        self.size = self.split + self.noise.rank * self.inputs.rank * bool(equation.linear)
+        self.size = self.split + self.rank * self.inputs.rank * bool(equation.linear)
 
     def coordinates(self, model: StateSpaceModel) -> FloatArray:
-        whitener, parts = self.noise.whitener, []
+        whitener, parts = self.whitener, []
         if self.split:
             cov = np.nan_to_num(getattr(model, self.equation.cov), posinf=0)
             relative = try_factorize(whitener @ cov @ whitener.T)
             if relative is None or relative.pivots is not None:
                 raise CollapseError
-            parts.append((relative.array - self.identity)[self.free])
+            parts.append((relative.array - np.eye(self.rank))[self.free])
         if names := self.equation.linear:
             change = np.column_stack([getattr(model, n) - getattr(self.origin, n) for n in names])
             parts.append((whitener @ change @ self.inputs.array).ravel())
         return np.concatenate(parts)
 
     def values_at(self, point: FloatArray) -> dict[str, FloatArray]:
-        root, values = self.noise.array, {}
+        root, values = self.root, {}
         if self.equation.linear:
-            change = point[self.split :].reshape(self.noise.rank, self.inputs.rank)
+            change = point[self.split :].reshape(self.rank, self.inputs.rank)
             values = self.equation.changed(self.origin, root @ change @ self.inputs.whitener)
         if self.split:
-            lower = self.identity.copy()
+            lower = np.eye(self.rank)
             lower[self.free] += point[: self.split]
             values[self.equation.cov] = with_finite_part(self.cov, root @ lower)
         return values
 
     def has_lost_rank(self, model: StateSpaceModel) -> bool:
         cov = getattr(model, self.equation.cov)
-        return self.equation.fits_cov and finite_factor(cov).rank < self.noise.rank
+        return self.equation.fits_cov and finite_factor(cov).rank < self.rank
 
 
-def _input_root(equation: Equation, results: list[SmootherResult]) -> Factor:
+def _input_root(equation: Equation, residuals: Residuals) -> Factor:
     """A root of the mean second moment of what the fitted matrix and offset multiply."""
     if not equation.fits_matrix:
         return Factor(np.ones((1, 1)))
-    residuals = equation.residuals(results)
     centre = residuals.state_mean.mean(axis=0)
     spread = state_spread(residuals, centre).array / np.sqrt(len(residuals.mean))
     root = np.block([[spread, centre[:, None]], [np.zeros(spread.shape[1]), 1]])

@@ -87,9 +87,7 @@ def observation_residuals(result: SmootherResult) -> Residuals:
         return steps(None, False)
     gaps = missing @ np.ones(m)
     whole, partial = steps(gaps == 0, False), (gaps > 0) & (gaps < m)
-    if not partial.any():
-        return whole
-    return joined([whole, steps(partial, True)])
+    return joined([whole, steps(partial, True)]) if partial.any() else whole
 
 
 # Each equation's residuals, and the names of its matrix, covariance and offset.
@@ -115,9 +113,6 @@ def summed(stack: FloatArray) -> FloatArray:
 
 
 def _apply(matrix: FloatArray, vectors: FloatArray) -> FloatArray:
-    product: FloatArray = (
-        np.dot(vectors, matrix.T)
-        if matrix.ndim == vectors.ndim == 2
-        else np.einsum("...ij,...j->...i", matrix, vectors)
-    )
-    return product
+    if matrix.ndim == 2:
+        return vectors @ matrix.T
+    return np.asarray(np.einsum("...ij,...j->...i", matrix, vectors))

@@ -14,7 +14,8 @@ class Fit(Frozen):
         converged: Whether the search reached a local maximum of the likelihood.
         iterations: The number of iterations taken.
         log_likelihood: That of the fitted model (PRML 13.63), summed over a batch.
-        log_likelihoods: The same at the start and after each iteration.
+        log_likelihoods: The same at the start and after each iteration. With a diffuse start, they
+            rise as the likelihood that is maximised does, and end at ``log_likelihood``.
         convergence: Those four in one report, as a fitted distribution has them.
 
     Examples:

@@ -15,7 +15,7 @@ from ..._core.validation import FloatArray
 from ..._fitting.surface import rounding_errors
 from ..model import StateSpaceModel
 from ..results import SmootherResult
-from ..system import NAMES
+from ..system import NAMES, TRANSITION_NAMES
 
 
 class Window(NamedTuple):
@@ -26,13 +26,12 @@ class Window(NamedTuple):
 
     def cut(self, model: StateSpaceModel) -> StateSpaceModel:
         """The model with each varying parameter cut to these steps."""
-        changes = {}
-        for name in NAMES:
-            if (parameter := getattr(model._system, name)).varies:
-                steps = self.y.shape[-2] - name.startswith("transition")
-                if steps != len(parameter.value):
-                    kept = parameter.value[self.first : self.first + steps]
-                    changes[name] = kept if steps else parameter.value[0]
+        changes, end = {}, self.first + self.y.shape[-2]
+        for name, parameter in zip(NAMES, model._system, strict=True):
+            if parameter.varies:
+                kept = parameter.value[self.first : end - (name in TRANSITION_NAMES)]
+                if len(kept) < len(parameter.value):
+                    changes[name] = kept
         return model.replace(**changes) if changes else model
 
     def log_likelihood(self, model: StateSpaceModel) -> float:
@@ -91,14 +90,22 @@ class Likelihood:
     @property
     def rank(self) -> int:
         """The number of readings in S."""
-        return sum(int(np.count_nonzero(~np.isnan(window.y))) for window in self.identifying)
+        return sum(int(np.isfinite(window.y).sum()) for window in self.identifying)
 
     @cached_property
     def _first_start_term(self) -> float:
         return sum(window.log_likelihood(self.first) for window in self.identifying)
 
     def rounding(self, model: StateSpaceModel) -> FloatArray:
-        return np.concatenate([window.rounding(model) for window in self.windows])
+        errors = np.concatenate([window.rounding(model) for window in self.windows])
+        # A reading that has become certain drops out of the sum, but its density is infinite.
+        if model._system.observation_cov.singular and len(errors) < self._first_uncertain:
+            return np.array([np.inf])
+        return errors
+
+    @cached_property
+    def _first_uncertain(self) -> int:
+        return sum(len(window.rounding(self.first)) for window in self.windows)
 
     def report(self, model: StateSpaceModel, converged: bool, values: list[float]) -> Convergence:
         """The values of a search, shifted so as to end at the model's own log likelihood."""

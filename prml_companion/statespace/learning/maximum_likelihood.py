@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core import validation as validate
-from ..._core.progress import progress
 from ..._core.validation import FloatArray
 from ..._fitting.parameters import fit_parameters
 from ..._fitting.stopping import StoppingRule, warn_of
@@ -63,14 +62,8 @@ def fit_ml(
     if not isinstance(first, StateSpaceModel):
         raise TypeError(f"build must return a StateSpaceModel, got {type(first).__name__}")
     likelihood = Likelihood(first, read_observations(y, first._system).values)
-    with np.errstate(all="ignore"), progress("fit_ml", "likelihoods") as tick:
-
-        def counted_build(parameters: FloatArray) -> StateSpaceModel:
-            tick()
-            return build(parameters)
-
-        guess, likelihood = _generic_start(build, guess, likelihood)
-        found = fit_parameters(Surface(likelihood, counted_build), guess, positive, rule)
+    guess, likelihood = _generic_start(build, guess, likelihood)
+    found = fit_parameters("fit_ml", Surface(likelihood, build), guess, positive, rule)
     warn_of(found.failure)
     model = build(found.parameters.copy())
     report = likelihood.report(model, not found.failure, found.history)
@@ -85,7 +78,7 @@ def _generic_start(
     A coefficient of exactly zero can hide a state that nearly every other value reveals.
     """
     moved = start + 1e-2 * np.abs(generic_direction(len(start))) * np.where(start == 0, 1, -start)
-    with contextlib.suppress(ValueError, ArithmeticError):
+    with contextlib.suppress(ValueError, ArithmeticError), np.errstate(all="ignore"):
         if likelihood.changes_with(model := build(moved.copy())):
             beside = Likelihood(model, likelihood.y)
             if beside.rank > likelihood.rank:
