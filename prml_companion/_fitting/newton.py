@@ -107,7 +107,7 @@ def maximize(
     steps = 3 * _RELATIVE_STEP * np.where(start == 0, 1, np.abs(start))
     local, move, updates_left, rounding_value = None, start, 0, -math.inf
     for _ in range(rule.max_iter):
-        if value > rounding_value + 1:  # No reading gets much sharper without such a gain.
+        if value > rounding_value + size / 4:  # The predictions have become much sharper.
             errors, rounding_value = objective.rounding(point), value
             if _is_exact(errors):
                 return Summit(point, values, None, _EXACT)
@@ -210,7 +210,7 @@ def _probe(
             short, found = step, (step, up, down)
         else:
             long, flaw = step, _EDGE if ratio == math.inf else _ROUGH
-        if long < 1.1 * short:
+        if long < (1 + 1e-6) * short:  # A plateau may end far away, in a narrow peak.
             break
         if short and long < math.inf:
             step = math.sqrt(short) * math.sqrt(long)

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -31,7 +32,8 @@ class Likelihood(Protocol[ModelT_contra]):
         """The ``rounding_errors`` of the readings; infinite if one is reproduced exactly."""
 
 
-class Surface(NamedTuple, Generic[ModelT]):
+@dataclass(frozen=True)
+class Surface(Generic[ModelT]):
     """The log likelihood of the models that ``build`` makes from vectors."""
 
     likelihood: Likelihood[ModelT]

@@ -119,6 +119,55 @@ def test_a_collapse_is_counted_or_refused_and_never_returned():
         GaussianMixture.fit(data, initial=GaussianMixture([0.9, 0.1], [3, 25], [9, 1]))
 
 
+def clusters(count, dim, seed):
+    rng = np.random.default_rng(seed)
+    return np.vstack([rng.normal(6 * k, 1, (200, dim)) for k in range(count)])
+
+
+def assert_is_a_fixed_point_of_em(mixture, data):
+    shares = special.softmax(log_joint(mixture, data), axis=1)
+    assert_allclose(mixture.weights, shares.mean(axis=0), atol=1e-6)
+    for share, mean, cov in zip(shares.T, mixture.means, mixture.covs, strict=True):
+        assert_allclose(mean, np.average(data, axis=0, weights=share), atol=1e-4)
+        assert_allclose(cov, np.cov(data.T, aweights=share, bias=True), rtol=1e-4)
+
+
+@pytest.mark.parametrize("seed", [0, 9])
+@pytest.mark.parametrize(("count", "dim"), [(2, 1), (3, 1), (2, 2), (3, 5)])
+@pytest.mark.parametrize("outliers", [[100], [-300], [100, 100]])
+def test_outliers_do_not_stop_a_fit(outliers, count, dim, seed):
+    data = np.vstack([clusters(count, dim, seed), np.outer(outliers, np.ones(dim))])
+    fitted = GaussianMixture.fit(data, count)
+    assert fitted.convergence.converged
+    assert_is_a_fixed_point_of_em(fitted, data)
+
+
+@pytest.mark.parametrize(
+    ("dim", "outliers", "rows"), [(1, [1e9], "7"), (3, [1e9], "7"), (2, [-60, 100], "7 8")]
+)
+def test_outliers_that_no_component_can_take_in_are_left_out_and_named(dim, outliers, rows):
+    rest = clusters(2, dim, 0)
+    data = np.insert(rest, 7, np.outer(outliers, np.ones(dim)), axis=0)
+    with pytest.warns(RuntimeWarning, match=rf"rows \[{rows}\]"):
+        fitted = GaussianMixture.fit(data, 2)
+    assert not fitted.convergence.converged
+    assert_is_a_fixed_point_of_em(fitted, rest)
+    assert_allclose(fitted.convergence.log_likelihood, fitted.logpdf(data).sum())
+
+
+def test_equal_components_are_a_saddle_that_the_fit_leaves(faithful):
+    start = GaussianMixture([0.5, 0.5], [faithful.mean(axis=0)] * 2, [np.cov(faithful.T)] * 2)
+    report = GaussianMixture.fit(faithful, initial=start).convergence
+    assert report.converged
+    assert_allclose(report.log_likelihood, -1130.26396, atol=1e-5)
+
+
+def test_a_fit_that_runs_out_of_iterations_says_so(faithful):
+    with pytest.warns(RuntimeWarning, match="max_iter=2 "):
+        report = GaussianMixture.fit(faithful, 3, max_iter=2).convergence
+    assert (report.converged, report.iterations) == (False, 2)
+
+
 def test_memory_does_not_grow_with_points_times_components():
     start = GaussianMixture(np.full(40, 1 / 40), np.linspace(-2, 2, 40), np.ones(40))
     data = start.sample(100_000, 0)

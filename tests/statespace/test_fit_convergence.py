@@ -99,7 +99,7 @@ def test_a_saddle_among_too_many_numbers_for_a_hessian():
     assert fit.log_likelihood == pytest.approx(best.log_likelihood, abs=1e-5)
 
 
-@pytest.mark.parametrize("start", [(10, -40), (-40, 10)])
+@pytest.mark.parametrize("start", [(10, -40), (-40, 10), (10, -5000)])
 def test_a_plateau_is_crossed(start):
     fit = pc.fit_ml(lambda v: pc.local_level(*np.exp(v)), NILE, start)
     assert fit.converged
@@ -137,6 +137,14 @@ def test_a_maximum_with_no_noise_in_the_states_is_a_regression():
         assert fit.converged
         assert_allclose(fit.model.transition_cov, 0, atol=1e-8)
         assert_allclose(fit.model.observation_cov, squares / 58, rtol=1e-4)
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e3])
+def test_so_it_is_in_logarithms_which_reach_zero_only_in_the_limit(unit):
+    y = unit * (2 + 0.3 * np.arange(60) + np.tile([1.0, -1], 30))
+    fit = pc.fit_ml(lambda v: pc.local_linear_trend(*np.exp(v)), y, [0, 0, 0])
+    assert fit.converged
+    assert fit.log_likelihood == pytest.approx(trend_fits(y)[0].log_likelihood, abs=1e-6)
 
 
 def test_a_maximum_with_no_noise_in_the_sensor_is_a_fit_to_differences():

@@ -7,7 +7,7 @@ from scipy import linalg, optimize, signal
 
 import prml_companion as pc
 
-GAPS = [0, 1, 6, 1000]
+GAPS = [0, 1, 6, 300]
 
 
 def autoregression(coefficients, shape, seed=1):

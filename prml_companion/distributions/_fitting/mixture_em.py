@@ -4,6 +4,7 @@ Nothing is added to a covariance. A component that collapses raises ``CollapseEr
 """
 
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -83,17 +84,19 @@ class MixtureEM:
         self.points, self.size = points, len(points)
 
     def expect(self, parameters: Parameters, last: Expected | None = None) -> Expected:
-        factors = []
-        for component, (weight, mean, cov) in enumerate(zip(*parameters, strict=True)):
-            factor = try_factorize(cov) if weight > 0 else None
-            if factor is None or _is_flat(mean, cov, factor):
+        weights, means, covs = parameters
+        # Below these, a standard deviation is lost in the last digit of its mean.
+        floors, factors = (_LAST_DIGIT * np.abs(means)).tolist(), []
+        for component, weight in enumerate(weights.tolist()):
+            factor = try_factorize(covs[component]) if weight > 0 else None
+            if factor is None or _is_flat(factor, floors[component]):
                 raise ComponentCollapseError(component, last)
             factors.append(factor)
-        components = Components(parameters.weights, parameters.means, factors)
+        components = Components(weights, means, factors)
         log_likelihood, updated = _sweep(self.points, components, None)
         if not math.isfinite(log_likelihood):
-            raise ComponentCollapseError(int(parameters.weights.argmin()), last)
-        moves = (updated.means - parameters.means) ** 2
+            raise ComponentCollapseError(int(weights.argmin()), last)
+        moves = (updated.means - means) ** 2
         if (moves > _LONG_MOVE * updated.covs.diagonal(axis1=1, axis2=2)).any():
             _, updated = _sweep(self.points, components, updated.means)
         return Expected(parameters, factors, log_likelihood, updated)
@@ -139,20 +142,16 @@ class _Chart:
         return self.problem.expect(Parameters(weights / weights.sum(), means, covs))
 
 
-def _is_flat(mean: FloatArray, cov: FloatArray, factor: Factor) -> bool:
-    """Whether the spread in some direction is no more than rounding."""
+def _is_flat(factor: Factor, floors: list[float]) -> bool:
+    """Whether the spread of some variable, given the others, is no more than rounding."""
     if factor.singular:
         return True
-    order = slice(None) if factor.pivots is None else factor.pivots
-    spreads = zip(
-        factor.triangle.diagonal().tolist(),
-        cov.diagonal()[order].tolist(),
-        mean[order].tolist(),
-        strict=True,
-    )
-    return any(
-        own * own < _FLAT * whole or own < _LAST_DIGIT * abs(centre)
-        for own, whole, centre in spreads
+    spreads = factor.triangle.diagonal()
+    if factor.pivots is None:  # Then each variable keeps much of its own spread.
+        return any(map(operator.lt, spreads.tolist(), floors))
+    variances = (factor.triangle**2).sum(axis=1)
+    return bool(
+        np.any((spreads**2 < _FLAT * variances) | (spreads < np.take(floors, factor.pivots)))
     )
 
 
