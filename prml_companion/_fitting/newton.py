@@ -121,7 +121,8 @@ def maximize(
             move, value = _line_search(objective, point, value, local.move(), gain)
             point = point + move
         values.append(value)
-        if value - before > slack:
+        # Where the objective is rough, small gains can go on for ever.
+        if value - before > (max(bend, slack) if local.flaw else slack):
             fresh = len(point) // 2 - 1 if full_hessian else len(point)
             updates_left = updates_left - 1 if previous else max(fresh, 0)
         elif previous:

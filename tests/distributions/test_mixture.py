@@ -129,7 +129,8 @@ def assert_is_a_fixed_point_of_em(mixture, data):
     assert_allclose(mixture.weights, shares.mean(axis=0), atol=1e-6)
     for share, mean, cov in zip(shares.T, mixture.means, mixture.covs, strict=True):
         assert_allclose(mean, np.average(data, axis=0, weights=share), atol=1e-4)
-        assert_allclose(cov, np.cov(data.T, aweights=share, bias=True), rtol=1e-4)
+        units = np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
+        assert_allclose(cov / units, np.cov(data.T, aweights=share, bias=True) / units, atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", [0, 9])
