@@ -1,7 +1,10 @@
 """The state-space entries of the tables in ``release_0_1``."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
+
+Fields = dict[str, Any]
 
 
 class Parameter(NamedTuple):
@@ -50,4 +53,32 @@ MOVED: dict[str, dict[str, Any]] = {
     },
 }
 
-READERS: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+
+def _model(old: Fields) -> Fields:
+    arguments = {name: old[name] for name in (*System._fields, "initial_mean", "initial_cov")}
+    return arguments | {"moved_by": old["_system"].transition.origin}
+
+
+def _sequence(old: Fields) -> Fields:
+    hide = resolve_name("prml_companion.statespace.sequence:unidentified_as_nan")
+    return {"mean": hide(old["mean"], old["cov"]), "cov": old["cov"]}
+
+
+def _stream(old: Fields) -> Fields:
+    (sources, rounding), (means,), finite, diffuse, _ = old["_belief"]
+    model, n = old["model"], sources.shape[1]
+    new_belief = resolve_name("prml_companion.statespace.belief:new_belief")
+    rows = sources[:finite], sources[finite : finite + diffuse]
+    belief = new_belief(means[:n], *rows, model._system.sizes[1], old["steps"])
+    belief = belief.with_visibility(*model._prior.diffuse[-2:])._replace(
+        largest_mean=means[n:-1], log_density=means[-1], rounding_sources=rounding[:n]
+    )
+    return {"model": model, "mean": old["mean"], "cov": old["cov"], "belief": belief.to_state()}
+
+
+# A result needs no reader: it is computed again from its model and its data.
+READERS: dict[str, Callable[[Fields], Fields]] = {
+    "StateSpaceModel": _model,
+    "GaussianSequence": _sequence,
+    "FilterStream": _stream,
+}

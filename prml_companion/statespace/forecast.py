@@ -1,5 +1,7 @@
 """Forecasts of the state and of the observations."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,10 +10,12 @@ from numpy.typing import ArrayLike
 from .._core import validation as validate
 from .._core.frozen import Frozen
 from .._core.validation import FloatArray
+from .arguments import replaced, with_exact_turns
+from .belief import Belief, new_belief
 from .engine.estimates import PREDICTED
 from .engine.passes import estimate
 from .sequence import GaussianSequence
-from .system import NAMES, Belief, Parameter, System
+from .system import NAMES, Parameter, System
 
 
 class Forecast(Frozen):
@@ -40,7 +44,7 @@ def forecast_from(
 ) -> Forecast:
     """Carry the filter's last beliefs forward through steps at which nothing is observed."""
     steps = validate.count("steps", steps, minimum=1)
-    ahead = system.replaced(future)
+    ahead = with_exact_turns(replaced(system, future)) if future else system
     for name, given in zip(NAMES, system, strict=True):
         if given.varies and name not in future:
             raise ValueError(f"{name} varies with time, so forecast needs its future values")
@@ -84,11 +88,10 @@ def _with_lagged_observation(system: System, steps: int) -> System:
 
 
 def _propagate(joint: System, end: Belief, steps: int) -> tuple[FloatArray, FloatArray]:
-    size, _ = joint.sizes
-    _, capacity, n = end.sources.shape
-    series = end.means.shape[2]
-    sources, means = np.zeros((2, capacity + size, size)), np.zeros((1, 2 * size + 1, series))
-    sources[:, :capacity, :n], means[:, :n] = end.sources, end.means[:, :n]
-    nothing = np.broadcast_to(np.nan, (series, steps + 1, 1))
-    estimates = estimate(joint, end._replace(sources=sources, means=means), nothing)
+    (size, _), (n, series), (finite, k, *_) = joint.sizes, end.mean.shape, end.counts
+    mean, rows = np.zeros((size, series)), np.zeros((finite + k, size))
+    mean[:n], rows[:finite, :n] = end.mean, end.sources[:finite]
+    rows[finite:, :n] = end.diffuse.directions[:k]
+    start = new_belief(mean, rows[:finite], rows[finite:], sensors=1, steps=1)
+    estimates = estimate(joint, start, np.broadcast_to(np.nan, (series, steps + 1, 1)))
     return estimates.mean(PREDICTED), estimates.cov(PREDICTED)

@@ -1,5 +1,7 @@
 """The linear-Gaussian state-space model."""
 
+from __future__ import annotations
+
 from typing import Any, TypeVar
 
 import numpy as np
@@ -7,23 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._core import validation as validate
 from .._core.frozen import Frozen
+from .._core.storable import State
 from .._core.validation import FloatArray, Seed, Size
-from .engine.estimates import EVERYTHING, FILTERING, SMOOTHING, Kinds
-from .engine.passes import estimate, final_belief, log_likelihoods
+from .arguments import initial_state, parameter, replaced, sizes_of, with_exact_turns
+from .belief import Belief
+from .engine.estimates import EVERYTHING, Kinds
+from .engine.passes import identifying, log_likelihoods
 from .observations import read_observations
 from .results import FilterResult, SmootherResult
 from .simulation import simulate
 from .stream import FilterStream
-from .system import (
-    NAMES,
-    TRANSITION_NAMES,
-    Belief,
-    System,
-    initial_belief,
-    parameter,
-    refuse_rounded_half_turn,
-    sizes_of,
-)
+from .system import NAMES, TRANSITION_NAMES, System
+from .visibility import visibility
 
 ResultT = TypeVar("ResultT", bound=FilterResult)
 
@@ -91,11 +88,12 @@ class StateSpaceModel(Frozen):
             parameter("observation_cov", observation_cov, n, m),
             parameter("observation_offset", observation_offset, n, m),
         )
-        self._assemble(system, *initial_belief(initial_mean, initial_cov, n))
+        self._assemble(system, *initial_state(initial_mean, initial_cov, n, m))
 
     def _assemble(self, system: System, mean: FloatArray, cov: FloatArray, prior: Belief) -> None:
-        if prior.diffuse:
-            refuse_rounded_half_turn(system, cov)
+        if prior.counts.directions:
+            system = with_exact_turns(system)
+            prior = prior.with_visibility(*visibility(system))
         values = {}
         for name, given in zip(NAMES, system, strict=True):
             values[name] = given.value
@@ -104,7 +102,7 @@ class StateSpaceModel(Frozen):
                 system.require_lengths(steps - 1, steps, f"{name} implies T = {steps}")
         self._set(**values, initial_mean=mean, initial_cov=cov, _system=system, _prior=prior)
 
-    def replace(self, **changes: Any) -> "StateSpaceModel":
+    def replace(self, **changes: Any) -> StateSpaceModel:
         """A model with some arguments changed.
 
         The numbers of states and sensors may change too, if every argument that depends on them is
@@ -125,9 +123,9 @@ class StateSpaceModel(Frozen):
         if "initial_mean" in changes or "initial_cov" in changes:
             mean = changes.pop("initial_mean", self.initial_mean)
             cov = changes.pop("initial_cov", self.initial_cov)
-            start = initial_belief(mean, cov, len(self.initial_mean))
+            start = initial_state(mean, cov, *self._system.sizes)
         model = object.__new__(StateSpaceModel)
-        model._assemble(self._system.replaced(changes), *start)
+        model._assemble(replaced(self._system, changes), *start)
         return model
 
     def _given_arguments(self) -> dict[str, Any]:
@@ -140,12 +138,19 @@ class StateSpaceModel(Frozen):
             del arguments["initial_cov"]
         return arguments
 
-    def _moved_by(self, argument: str) -> "StateSpaceModel":
-        """The model, with errors in its number of transitions blamed on a builder's argument."""
+    def _moved_by(self, argument: str) -> StateSpaceModel:
+        """Blame errors in the number of transitions on a builder's argument. For a new model."""
         transition = self._system.transition._replace(origin=argument)
-        model = object.__new__(StateSpaceModel)
-        model._set(**vars(self) | {"_system": self._system._replace(transition=transition)})
-        return model
+        self._set(_system=self._system._replace(transition=transition))
+        return self
+
+    def _state(self) -> State:
+        return self._arguments() | {"moved_by": self._system.transition.origin}
+
+    def _restore(self, state: State) -> None:
+        argument = state.pop("moved_by")
+        super()._restore(state)
+        self._moved_by(argument)
 
     def filter(self, y: ArrayLike) -> FilterResult:
         r"""Run the Kalman filter (PRML 13.89 to 13.92).
@@ -153,14 +158,15 @@ class StateSpaceModel(Frozen):
         .. math:: p(\mathbf{x}_t \mid \mathbf{y}_0, \dots, \mathbf{y}_t)
 
         Args:
-            y: Shape ``(T,)`` for one sensor, ``(T, m)``, or ``(B, T, m)`` for B series. NaN or a
-                mask marks one entry as missing.
+            y: Shape ``(T,)`` for one sensor, ``(T, m)``, or ``(B, T, m)`` for B series. NaN, a mask
+                or ``pd.NA`` marks one entry as missing. So does a date that a pandas index leaves
+                out, which gets a row of its own in the result.
 
         Examples:
             >>> StateSpaceModel(1, 0, 1, 1).filter([1, 3, 8]).filtered.mean.ravel()
             array([1., 2., 4.])
         """
-        return self._estimate(y, FilterResult, FILTERING)
+        return self._estimate(y, FilterResult)
 
     def smooth(self, y: ArrayLike) -> SmootherResult:
         r"""Run the filter and then the fixed-interval smoother (PRML 13.100 to 13.102).
@@ -168,13 +174,13 @@ class StateSpaceModel(Frozen):
         .. math:: p(\mathbf{x}_t \mid \mathbf{y}_0, \dots, \mathbf{y}_{T-1})
 
         Args:
-            y: As in ``filter``.
+            y: Shape ``(T,)``, ``(T, m)`` or ``(B, T, m)``, with NaN for a gap; see ``filter``.
 
         Examples:
             >>> StateSpaceModel(1, 0, 1, 1).smooth([1, 3, 8]).smoothed.mean.ravel()
             array([4., 4., 4.])
         """
-        return self._estimate(y, SmootherResult, SMOOTHING)
+        return self._estimate(y, SmootherResult)
 
     def log_likelihood(self, y: ArrayLike) -> Any:
         r"""The log density of the observed entries (PRML 13.63), in memory that is constant in T.
@@ -188,7 +194,7 @@ class StateSpaceModel(Frozen):
         A noise-free reading that earlier ones determine adds nothing.
 
         Args:
-            y: As in ``filter``.
+            y: Shape ``(T,)``, ``(T, m)`` or ``(B, T, m)``, with NaN for a gap; see ``filter``.
 
         Returns:
             A float, or for a batch an array ``(B,)``.
@@ -198,9 +204,8 @@ class StateSpaceModel(Frozen):
             -0.9189
         """
         data = read_observations(y, self._system).values
-        if data.ndim == 3:
-            return log_likelihoods(self._system, self._prior, data)
-        return final_belief(self._system, self._prior, data[None]).log_likelihood
+        totals = log_likelihoods(self._system, self._prior, data)
+        return totals if data.ndim == 3 else totals.item()
 
     def simulate(
         self, steps: int, rng: Seed = None, *, size: Size = None
@@ -223,7 +228,7 @@ class StateSpaceModel(Frozen):
         steps, generator = validate.count("steps", steps, minimum=1), validate.generator(rng)
         shape, system = validate.sample_shape(size), self._system
         system.require_lengths(steps - 1, steps, f"steps is {steps}")
-        return simulate(system, self._prior, steps, shape, generator)
+        return simulate(system, self.initial_mean, self._prior, steps, shape, generator)
 
     def stream(self) -> FilterStream:
         """A filter to be fed one observation at a time.
@@ -236,13 +241,15 @@ class StateSpaceModel(Frozen):
 
     def _identifying(self, y: FloatArray) -> NDArray[np.bool_]:
         """Which entries of checked data are the first to identify the diffuse start."""
-        return np.isnan(self.filter(y).standardized_innovations) & ~np.isnan(y)
+        each = [identifying(self._system, self._prior, one) for one in y.reshape(-1, *y.shape[-2:])]
+        return np.reshape(each, y.shape)
 
     def _smooth_fully(self, y: ArrayLike) -> SmootherResult:
         """``smooth``, for a caller that will read the lag-one covariances."""
         return self._estimate(y, SmootherResult, EVERYTHING)
 
-    def _estimate(self, y: ArrayLike, result: type[ResultT], kinds: Kinds) -> ResultT:
+    def _estimate(self, y: ArrayLike, kind: type[ResultT], wanted: Kinds = ()) -> ResultT:
         values, labels = read_observations(y, self._system)
-        data = values.copy()
-        return result(self, data, labels, estimate(self._system, self._prior, data, kinds))
+        result = kind(self, values.copy(), labels)
+        result._run(wanted)
+        return result

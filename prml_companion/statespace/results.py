@@ -1,7 +1,9 @@
 """What filtering and smoothing return."""
 
+from __future__ import annotations
+
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,33 +11,22 @@ from numpy.typing import ArrayLike
 from .._core import validation as validate
 from .._core.frozen import Frozen, read_only
 from .._core.validation import FloatArray, Seed, Size
-from .engine.estimates import (
-    EVERYTHING,
-    FILTERED,
-    LAG_ONE,
-    PREDICTED,
-    SMOOTHED,
-    Estimates,
-    by_series,
-    totals,
-)
+from .belief import Belief
+from .engine import estimates as kinds
+from .engine.estimates import Estimates, by_series, totals
 from .engine.passes import draw_deviations, estimate
 from .forecast import Forecast, forecast_from
 from .sequence import GaussianSequence
-
-if TYPE_CHECKING:
-    from .model import StateSpaceModel
+from .system import System
 
 
 class FilterResult(Frozen):
     """The result of ``StateSpaceModel.filter``. For a batch, each array has the series first.
 
     Attributes:
-        model: The model that was used.
+        model: The ``StateSpaceModel`` that was used.
         y: A copy of the data, ``(T, m)``, with NaN where they are missing.
-        index: The data's index if they came from pandas, and otherwise ``None``.
-        log_likelihood: The log density of the observed entries (PRML 13.63), a float; for a
-            batch, one for each series.
+        index: The steps' labels if the data came from pandas, and otherwise ``None``.
 
     Examples:
         >>> from prml_companion import StateSpaceModel
@@ -44,25 +35,38 @@ class FilterResult(Frozen):
         (Gaussian(mean=[1], cov=[[1.5]]), Gaussian(mean=[1], cov=[[0.6]]))
     """
 
-    model: "StateSpaceModel"
+    model: Any
     y: FloatArray
     index: Any
-    log_likelihood: Any
-    _estimates: Estimates
+    _system: System
+    _prior: Belief
+    _usual_kinds = kinds.FILTERING
 
-    def __init__(
-        self, model: "StateSpaceModel", y: FloatArray, index: Any, estimates: Estimates
-    ) -> None:
-        ends = estimates.ends
-        total = totals(ends) if y.ndim == 3 else ends[0].log_likelihood
-        self._set(model=model, y=y, index=index, log_likelihood=total, _estimates=estimates)
+    def __init__(self, model: Any, y: FloatArray, index: Any) -> None:
+        self._set(model=model, y=y, index=index, _system=model._system, _prior=model._prior)
+
+    def _run(self, wanted: kinds.Kinds = ()) -> Estimates:
+        found = estimate(self._system, self._prior, self.y, wanted or self._usual_kinds)
+        vars(self).setdefault("_estimates", found)
+        return found
+
+    @cached_property
+    def _estimates(self) -> Estimates:
+        """A result that comes from a pickle runs its pass when it is first read."""
+        return self._run()
+
+    @cached_property
+    def log_likelihood(self) -> Any:
+        """The log density of the observed entries (PRML 13.63): a float, or one for each series."""
+        ends = self._estimates.ends
+        return read_only(totals(ends)) if self.y.ndim == 3 else ends[0].log_likelihoods().item()
 
     def _shaped(self, array: FloatArray) -> FloatArray:
         return read_only(array if self.y.ndim == 3 else array[0])
 
     @cached_property
     def _everything(self) -> Estimates:
-        return estimate(self.model._system, self.model._prior, self.y, EVERYTHING)
+        return self._run(kinds.EVERYTHING)
 
     def _holding(self, kind: int) -> Estimates:
         """The smoother leaves out what is seldom read, and runs once more if it is."""
@@ -78,12 +82,12 @@ class FilterResult(Frozen):
     @cached_property
     def predicted(self) -> GaussianSequence:
         """Each state given the observations before it (PRML 13.88). Entry 0 is the prior."""
-        return self._sequence(PREDICTED)
+        return self._sequence(kinds.PREDICTED)
 
     @cached_property
     def filtered(self) -> GaussianSequence:
         """Each state given the observations up to its own (PRML 13.89, 13.90)."""
-        return self._sequence(FILTERED)
+        return self._sequence(kinds.FILTERED)
 
     @property
     def standardized_innovations(self) -> FloatArray:
@@ -110,13 +114,11 @@ class FilterResult(Frozen):
             >>> result.forecast(3, transition_offset=[1, 2, 3]).state.mean.ravel()
             array([11., 13., 16.])
         """
-        return forecast_from(
-            self.model._system, self._estimates.ends, steps, future, self.y.ndim == 3
-        )
+        return forecast_from(self._system, self._estimates.ends, steps, future, self.y.ndim == 3)
 
     def __repr__(self) -> str:
         *batch, steps, sensors = self.y.shape
-        states, _ = self.model._system.sizes
+        states, _ = self._system.sizes
         detail = f"{batch[0]} series" if batch else f"log likelihood {self.log_likelihood:.6g}"
         return f"<{type(self).__name__}: T={steps}, n={states}, m={sensors}, {detail}>"
 
@@ -131,15 +133,17 @@ class SmootherResult(FilterResult):
         Gaussian(mean=[3], cov=[[1.5]])
     """
 
+    _usual_kinds = kinds.SMOOTHING
+
     @cached_property
     def smoothed(self) -> GaussianSequence:
         """Each state given all the observations (PRML 13.100, 13.101)."""
-        return self._sequence(SMOOTHED)
+        return self._sequence(kinds.SMOOTHED)
 
     @property
     def lag_one_cov(self) -> FloatArray:
         """Shape ``(T - 1, n, n)``: entry t is Cov(x[t], x[t + 1]) given all data (PRML 13.104)."""
-        return self._shaped(self._holding(LAG_ONE).cov(LAG_ONE)[:, :-1])
+        return self._shaped(self._holding(kinds.LAG_ONE).cov(kinds.LAG_ONE)[:, :-1])
 
     def sample_paths(self, size: Size = None, rng: Seed = None) -> FloatArray:
         """Whole paths of the state, drawn from their joint posterior.
@@ -162,10 +166,10 @@ class SmootherResult(FilterResult):
             raise ValueError(
                 "paths cannot be drawn: the start is diffuse, and y does not identify every state"
             )
-        means, y = self._estimates.mean(SMOOTHED), self.y.reshape(-1, *self.y.shape[-2:])
+        means, y = self._estimates.mean(kinds.SMOOTHED), self.y.reshape(-1, *self.y.shape[-2:])
         draws, series = int(np.prod(shape)), self._estimates.means.shape[-1]
         paths = np.empty((draws, *means.shape))
-        system, prior = self.model._system, self.model._prior
+        system, prior = self._system, self._prior
         for first in range(0, len(y) if draws else 0, series):
             deviations = draw_deviations(system, prior, y[first], draws * series, generator)
             paths[:, first : first + series] = deviations.reshape(draws, series, *means.shape[1:])

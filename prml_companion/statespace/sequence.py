@@ -1,5 +1,7 @@
 """A Gaussian for each time step."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, overload
@@ -19,7 +21,7 @@ class GaussianSequence(Frozen):
     ``sequence[b, t]`` a Gaussian. A slice gives a shorter sequence.
 
     After a diffuse start, a variable that the data have not yet identified has an infinite
-    variance. Its mean, and the zeros in the rest of its row and column, are placeholders, and
+    variance. Its mean is NaN, the zeros in the rest of its row and column are placeholders, and
     asking for that step's ``Gaussian`` raises ``ValueError``.
 
     Attributes:
@@ -64,7 +66,8 @@ class GaussianSequence(Frozen):
         multiple = np.sqrt(2) * erfinv(validate.probability("mass", mass))
         half_width = np.zeros(self.sd.shape)
         np.multiply(multiple, self.sd, out=half_width, where=(self.sd > 0) & (multiple > 0))
-        return self.mean - half_width, self.mean + half_width
+        centre = np.where(np.isinf(half_width), 0.0, self.mean)
+        return centre - half_width, centre + half_width
 
     def __len__(self) -> int:
         return len(self.mean)
@@ -73,10 +76,10 @@ class GaussianSequence(Frozen):
         return (self[position] for position in range(len(self)))
 
     @overload
-    def __getitem__(self, position: slice) -> "GaussianSequence": ...
+    def __getitem__(self, position: slice) -> GaussianSequence: ...
     @overload
     def __getitem__(self, position: int | tuple[int | slice, int | slice]) -> Any: ...
-    def __getitem__(self, position: Any) -> "Gaussian | GaussianSequence":
+    def __getitem__(self, position: Any) -> Gaussian | GaussianSequence:
         axes = position if isinstance(position, tuple) else (position,)
         if len(axes) >= self.mean.ndim or any(axis is Ellipsis for axis in axes):
             raise IndexError("a sequence is indexed by step, or in a batch by series and step")
@@ -95,3 +98,8 @@ class GaussianSequence(Frozen):
         *batch, steps, size = self.mean.shape
         series = f"{batch[0]} series, " if batch else ""
         return f"<GaussianSequence: {series}{steps} steps, dimension {size}>"
+
+
+def unidentified_as_nan(mean: FloatArray, cov: FloatArray) -> FloatArray:
+    """A copy of the means, with NaN for those whose variance is infinite."""
+    return np.where(np.isinf(cov.diagonal(axis1=-2, axis2=-1)), np.nan, mean)

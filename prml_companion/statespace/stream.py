@@ -1,34 +1,32 @@
 """Filtering one observation at a time."""
 
-from typing import TYPE_CHECKING
+from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core import validation as validate
 from .._core.frozen import read_only
+from .._core.storable import State, Storable
 from .._core.validation import FloatArray
 from ..gaussian.gaussian import Gaussian
+from .arguments import replaced, with_exact_turns
+from .belief import Belief
 from .engine.estimates import FILTERED
-from .engine.passes import estimate
+from .engine.passes import estimate, finished
 from .forecast import Forecast, forecast_from
+from .sequence import unidentified_as_nan
 from .system import NAMES, TRANSITION_NAMES, System
-
-if TYPE_CHECKING:
-    from .model import StateSpaceModel
+from .visibility import widened
 
 
-class FilterStream:
+class FilterStream(Storable):
     """A Kalman filter that takes one step at a time, in constant memory.
 
     Get one from ``StateSpaceModel.stream``. Unlike the library's other objects it changes as it is
-    used; it can be copied or pickled at any step.
-
-    Attributes:
-        model: The model that is used.
-        steps: The number of updates so far.
-        mean: The latest state's filtered mean, ``(n,)``; before any update, the initial mean.
-        cov: Its covariance, ``(n, n)``, with an infinite variance for a state not yet identified.
+    used, though only through ``update``. It can be copied or pickled at any step.
 
     Examples:
         >>> from prml_companion import StateSpaceModel
@@ -37,17 +35,37 @@ class FilterStream:
         (Gaussian(mean=[1], cov=[[4]]), Gaussian(mean=[2], cov=[[2]]))
     """
 
-    def __init__(self, model: "StateSpaceModel") -> None:
-        self.model = model
-        self.steps = 0
-        self.mean: FloatArray = model.initial_mean
-        self.cov: FloatArray = model.initial_cov
-        self._belief = model._prior
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._cov: FloatArray = model.initial_cov
+        self._mean = read_only(unidentified_as_nan(model.initial_mean, model.initial_cov))
+        self._system: System = model._system
+        self._belief: Belief = model._prior
+
+    @property
+    def model(self) -> Any:
+        """The ``StateSpaceModel`` that is used."""
+        return self._model
+
+    @property
+    def steps(self) -> int:
+        """The number of updates so far."""
+        return self._belief.counts.steps
+
+    @property
+    def mean(self) -> FloatArray:
+        """The latest state's mean ``(n,)``, or the first one's prior; NaN where unidentified."""
+        return self._mean
+
+    @property
+    def cov(self) -> FloatArray:
+        """Its covariance ``(n, n)``, with an infinite variance where it is unidentified."""
+        return read_only(self._cov)
 
     @property
     def log_likelihood(self) -> float:
         """The log likelihood of the observations so far."""
-        return self._belief.log_likelihood
+        return float(finished(self._system, self._belief).log_likelihoods()[0])
 
     def update(self, y: ArrayLike | None, **current: ArrayLike) -> Gaussian | None:
         """Move to the next step and take in its observation. An error leaves the stream as it was.
@@ -66,16 +84,18 @@ class FilterStream:
             >>> StateSpaceModel(1, 0, 1, 4).stream().update(7, observation_cov=9)
             Gaussian(mean=[7], cov=[[9]])
         """
-        _, sensors = self.model._system.sizes
+        _, sensors = self._system.sizes
         data = np.full(sensors, np.nan) if y is None else validate.float_array("y", y)
         if data.ndim > 1 or data.size != sensors:
             raise ValueError(f"y must be one observation, of shape ({sensors},), got {data.shape}")
-        data = data.reshape(sensors)
-        step = estimate(self._next_system(current), self._belief, data[None], (FILTERED,))
+        system, belief = self._next_system(current), self._belief
+        if belief.counts.directions and ("transition" in current or "observation" in current):
+            system = with_exact_turns(system)
+            belief = belief.with_visibility(*widened(*belief.diffuse[-2:], system))
+        step = estimate(system, belief, data.reshape(1, sensors), (FILTERED,), finishes=False)
         mean, cov, belief = step.mean(FILTERED)[0, 0], step.cov(FILTERED)[0, 0], step.ends[0]
-        state = None if belief.diffuse and np.isinf(cov).any() else Gaussian(mean, cov)
-        self._belief, self.mean, self.cov = belief, read_only(mean), read_only(cov)
-        self.steps += 1
+        state = None if belief.counts.directions and np.isinf(cov).any() else Gaussian(mean, cov)
+        vars(self).update(_belief=belief, _mean=read_only(mean), _cov=cov)
         return state
 
     def forecast(self, steps: int, **future: ArrayLike) -> Forecast:
@@ -90,10 +110,11 @@ class FilterStream:
         """
         if not self.steps:
             raise ValueError("forecast needs an update first; update(None) observes nothing")
-        return forecast_from(self.model._system, [self._belief], steps, future, batched=False)
+        end = finished(self._system, self._belief)
+        return forecast_from(self._system, [end], steps, future, batched=False)
 
     def _next_system(self, current: dict[str, ArrayLike]) -> System:
-        system = self.model._system.replaced(current) if current else self.model._system
+        system = replaced(self._system, current) if current else self._system
         if not any(given.varies for given in system):
             return system
         entries = []
@@ -105,6 +126,23 @@ class FilterStream:
                 raise ValueError(f"the model's {name} ends before step {self.steps}: pass {name}")
             entries.append(given if entry < 0 else given.at(entry))
         return System(*entries)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_") and type(self) is FilterStream:
+            raise AttributeError(
+                f"cannot set {name!r}: a stream changes only through update. To start from another "
+                "state, use model.replace(initial_mean=..., initial_cov=...).stream()"
+            )
+        super().__setattr__(name, value)
+
+    def _state(self) -> State:
+        belief = self._belief.to_state()
+        return {"model": self.model, "mean": self.mean, "cov": self.cov, "belief": belief}
+
+    def _restore(self, state: State) -> None:
+        FilterStream.__init__(self, state["model"])
+        self._belief, self._cov = Belief.from_state(state["belief"]), state["cov"]
+        self._mean = read_only(unidentified_as_nan(state["mean"], self._cov))
 
     def __repr__(self) -> str:
         return f"<FilterStream: {self.steps} steps, log likelihood {self.log_likelihood:.6g}>"

@@ -102,13 +102,15 @@ def moments(result):
 def error(expected, result):
     """The worst error of a smoother's result, in standard deviations.
 
-    Unidentified states must be marked alike; their placeholders are not compared.
+    Unidentified states must be marked alike, and have NaN for their means.
     """
     want, got = dict(expected), moments(result)
     for kind in KINDS[:3]:
         mean, cov = f"{kind}_mean", f"{kind}_cov"
         infinite = np.isinf(want[cov])
         if not np.array_equal(infinite, np.isinf(got[cov])):
+            return math.inf
+        if not np.array_equal(np.isnan(got[mean]), infinite.any(axis=-1)):
             return math.inf
         for side in (want, got):
             side[mean] = np.where(infinite.any(axis=-1), 0, side[mean])

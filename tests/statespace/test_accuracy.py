@@ -19,7 +19,7 @@ Q, R, P = (f"singular {name}_cov" for name in ("transition", "observation", "ini
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_hard_case(case):
+def test_hard_case(both_recursions, case):
     model, y = StateSpaceModel(*(case[name] for name in ARGUMENTS)), measure.array(case["y"])
     result = model.smooth(y)
     errors = measure.smoother_errors(case["expected"], reference.moments(result))
@@ -49,7 +49,7 @@ def test_hard_case(case):
     ],
     ids=str,
 )
-def test_random_problems_match_the_dense_joint_gaussian(kinds, tolerance):
+def test_random_problems_match_the_dense_joint_gaussian(both_recursions, kinds, tolerance):
     for seed in range(12):
         model, y = reference.hard_problem(np.random.default_rng(seed), kinds, steps=6)
         result = model.smooth(y)
@@ -60,7 +60,7 @@ def test_random_problems_match_the_dense_joint_gaussian(kinds, tolerance):
 
 
 @pytest.mark.parametrize("kinds", [("varying",), (Q, P), ("diffuse",), ("diffuse", R)], ids=str)
-def test_lag_one_covariances_and_innovations(kinds):
+def test_lag_one_covariances_and_innovations(both_recursions, kinds):
     for seed in range(5):
         model, y = reference.hard_problem(np.random.default_rng(seed), kinds)
         expected, result = reference.solve(model, y), model.smooth(y)

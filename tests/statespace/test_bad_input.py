@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import solve_discrete_lyapunov, toeplitz
+from scipy.stats import multivariate_normal
 
 from prml_companion import StateSpaceModel
 
+pytestmark = pytest.mark.usefixtures("both_recursions")
 GOOD = {
     "transition": np.eye(2),
     "transition_cov": np.eye(2),
@@ -26,7 +29,6 @@ MODEL = StateSpaceModel(**GOOD)
         ("transition_cov", [[1e20, 0], [0, -1e-20]], "semidefinite"),
         ("transition_cov", [[0, 1e-20], [1e-20, 1]], "semidefinite"),
         ("transition_cov", [[np.inf, 0], [0, 1]], "finite"),
-        ("transition_cov", [np.eye(2), -np.eye(2)], r"transition_cov\[1\] gives"),
         ("transition_offset", [1, 2, 3], r"shape \(2,\)"),
         ("observation", np.ones((3, 3)), r"shape \(3, 2\), or \(T, 3, 2\)"),
         ("observation", np.ones((0, 2)), "empty"),
@@ -43,6 +45,27 @@ MODEL = StateSpaceModel(**GOOD)
 def test_bad_parameter(name, value, message):
     with pytest.raises(ValueError, match=f"^{name} must .*{message}"):
         StateSpaceModel(**GOOD | {name: value})
+
+
+def test_the_bad_matrix_of_a_stack_is_named():
+    with pytest.raises(ValueError, match=r"^transition_cov\[1\] must be positive semidefinite"):
+        MODEL.replace(transition_cov=[np.eye(2), -np.eye(2)])
+
+
+def test_covariances_as_people_compute_them():
+    transition, noise = np.eye(4, k=1), np.diag([1.0, 0, 0, 0])
+    transition[:3, 0] = 1.27, -0.45, 0.04
+    start = solve_discrete_lyapunov(transition, noise)
+    found = StateSpaceModel(transition, noise, noise[0], 0, None, start).log_likelihood(np.ones(9))
+    lags = [(np.linalg.matrix_power(transition, lag) @ start)[0, 0] for lag in range(9)]
+    assert found == pytest.approx(multivariate_normal(cov=toeplitz(lags)).logpdf(np.ones(9)))
+
+    push = np.outer([0.005, 0.1], [0.005, 0.1])
+    single, double = (
+        StateSpaceModel([[1, 0.1], [0, 1]], push.astype(kind), [1, 0], 1).log_likelihood(np.ones(9))
+        for kind in (np.float32, float)
+    )
+    assert single == pytest.approx(double, rel=1e-7)
 
 
 def test_rounding_in_a_covariance_is_accepted():

@@ -1,6 +1,7 @@
 """Batches, forecasts, samples, streams and the results' interface."""
 
 import pickle
+import pydoc
 import tracemalloc
 
 import numpy as np
@@ -9,7 +10,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from prml_companion import Gaussian, StateSpaceModel
+from prml_companion import (
+    FilterStream,
+    Gaussian,
+    SmootherResult,
+    StateSpaceModel,
+    constant_velocity,
+)
 from prml_companion.statespace.system import NAMES, TRANSITION_NAMES
 from tests.statespace import reference
 from tests.statespace.reference import random_cov, random_model, with_gaps
@@ -60,7 +67,7 @@ def test_a_batch_large_enough_for_threads(rng):
 
 
 @pytest.mark.parametrize("diffuse", [False, True])
-def test_a_forecast_equals_conditioning_on_nothing_more(rng, diffuse):
+def test_a_forecast_equals_conditioning_on_nothing_more(both_recursions, rng, diffuse):
     whole = random_model(rng, 3, 2, steps=7, **({"initial_cov": None} if diffuse else {}))
     y = whole.simulate(7, rng)[1].copy()
     y[4:] = np.nan
@@ -100,7 +107,7 @@ def assert_drawn_from(draws, mean, cov):
 
 
 @pytest.mark.parametrize("kind", ["varying", "diffuse", "singular"])
-def test_paths_have_the_joint_posterior(rng, kind):
+def test_paths_have_the_joint_posterior(both_recursions, rng, kind):
     changes = {
         "varying": {"steps": 5},
         "diffuse": {"initial_cov": None},
@@ -136,7 +143,7 @@ def test_simulation_has_the_joint_distribution(rng):
 
 
 @pytest.mark.parametrize("passes_matrices", [False, True])
-def test_a_stream_equals_the_filter(rng, passes_matrices):
+def test_a_stream_equals_the_filter(both_recursions, rng, passes_matrices):
     model = random_model(rng, 3, 2, steps=20, initial_cov=None)
     y = with_gaps(rng, model.simulate(20, rng)[1])
     result = model.filter(y)
@@ -160,6 +167,17 @@ def test_a_stream_survives_a_refused_reading():
             stream.update(bad)
     assert stream.update(None).mean.tolist() == [2]
     assert stream.steps == 2
+
+
+@pytest.mark.parametrize("name", ["mean", "cov", "steps", "model", "log_likelihood", "means"])
+def test_assigning_to_a_stream_is_an_error(name):
+    with pytest.raises(AttributeError, match="changes only through update"):
+        setattr(TREND.stream(), name, np.ones(2))
+
+
+def test_help_is_readable():
+    for each in (StateSpaceModel, SmootherResult, FilterStream, constant_velocity):
+        assert max(map(len, pydoc.render_doc(each).splitlines())) < 600
 
 
 def test_results_carry_the_data_and_its_index():

@@ -5,14 +5,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.linalg import block_diag
 
 from prml_companion import StateSpaceModel
-from prml_companion.statespace.engine import precise as _precise
-from prml_companion.statespace.engine import rescue as _rescue
-from prml_companion.statespace.engine.estimates import EVERYTHING, Estimates
-from prml_companion.statespace.results import SmootherResult
+from prml_companion.statespace.engine import backend
+from prml_companion.statespace.engine.job import DigitsLost
 from tests.statespace import reference
+from tests.statespace.ordinary import turn
 
 Q, R, P = (f"singular {name}_cov" for name in ("transition", "observation", "initial"))
 READINGS = np.random.default_rng(0).normal(5, 1, 8)
@@ -26,18 +24,14 @@ def glimpsed(coefficient, transition=((1, 0), (0.3, 0.9))):
     return StateSpaceModel(transition, 0.1 * np.eye(2), sensors, 1)
 
 
-def turn(angle):
-    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-
-
 SINES = np.sin(np.pi + np.arange(8.0))[:, None, None]
 PROBLEMS = {
     "sin(pi)": (StateSpaceModel(1, 0.1, SINES, 1), READINGS),
     "1e-8": (glimpsed(1e-8), READINGS),
     "1e-16": (glimpsed(1e-16), READINGS),
     "spread alone": (glimpsed(1e-16, np.eye(2)), 0 * READINGS),
-    "quarter turns": (
-        StateSpaceModel(turn(np.pi / 2), 0.1 * np.eye(2), [1, 0], 1),
+    "nearly quarter turns": (
+        StateSpaceModel(turn(np.pi / 2 + 1e-9), 0.1 * np.eye(2), [1, 0], 1),
         np.r_[1, np.nan, 2, 3, 1, 0],
     ),
     "explosive": (StateSpaceModel(5, 1, 1, 1), GAP),
@@ -46,10 +40,11 @@ PROBLEMS = {
     "noise-free": (StateSpaceModel([[5, 0.3], [1, 0]], np.diag([1, 0]), [1, 0], 0), GAP),
     "far prior": (StateSpaceModel(1, 1, 1, 1, 1e18, 1e40), READINGS),
 }
+BEYOND_A_STREAM = ["noise-free"]
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_the_answer_survives(name):
+def test_the_answer_survives(both_recursions, name):
     model, y = PROBLEMS[name]
     expected, result = reference.solve(model, y), model.smooth(y)
     assert reference.error(expected, result) < 1e-12
@@ -61,13 +56,16 @@ def test_the_answer_survives(name):
 @pytest.mark.parametrize(
     "kinds", [("varying",), (Q, P, "units"), ("wide", R), ("diffuse", "sparse", Q)], ids=str
 )
-def test_the_decimal_recursions_on_ordinary_problems(kinds):
+def test_the_decimal_recursions_on_ordinary_problems(monkeypatch, kinds):
+    def give_up(job):
+        raise DigitsLost(1e10)
+
     for seed in range(6):
         model, y = reference.hard_problem(np.random.default_rng(seed), kinds, steps=6)
-        found = Estimates.empty(EVERYTHING, 1, len(y), *model._system.sizes, 1)
-        arguments = model._system, model._prior, y[None], found.outputs(0)
-        found.ends.append(_rescue.estimate(_rescue.DigitsLost(10), *arguments))
-        result, compiled = SmootherResult(model, y, None, found), model.smooth(y)
+        compiled = model._smooth_fully(y)
+        with monkeypatch.context() as patch:
+            patch.setattr(backend, "run", give_up)
+            result = model._smooth_fully(y)
         assert reference.error(reference.solve(model, y), result) < 1e-11
         assert_allclose(result.lag_one_cov, compiled.lag_one_cov, rtol=1e-7, atol=1e-12)
         assert_allclose(result.standardized_innovations, compiled.standardized_innovations)
@@ -83,19 +81,25 @@ def test_forecasts_and_paths_go_on_from_the_answer():
     assert_allclose(scores.std(axis=0), 1, atol=0.15)
 
 
-@pytest.mark.parametrize("name", PROBLEMS)
-def test_a_stream_is_right_or_refuses(name):
-    model, y = PROBLEMS[name]
-    stream, filtered, refusal = model.stream(), model.filter(y).filtered, ""
-    try:
-        for t, reading in enumerate(y):
-            if stream.update(reading) is not None:
-                slack = 1e-7 * filtered.sd[t] + 1e-11 * abs(filtered.mean[t])
-                assert (abs(stream.mean - filtered.mean[t]) <= slack).all()
-                assert_allclose(stream.cov.diagonal(), filtered.var[t], rtol=1e-7)
-    except ValueError as error:
-        refusal = str(error)
-    assert not refusal or (len(stream.mean) > 1 and "use filter instead" in refusal)
+def follow(model, y):
+    """Feed a stream, and compare each state with the filter's."""
+    stream, filtered = model.stream(), model.filter(y).filtered
+    for t, reading in enumerate(y):
+        if stream.update(reading) is not None:
+            slack = 1e-7 * filtered.sd[t] + 1e-11 * abs(filtered.mean[t])
+            assert (abs(stream.mean - filtered.mean[t]) <= slack).all()
+            assert_allclose(stream.cov.diagonal(), filtered.var[t], rtol=1e-7)
+
+
+@pytest.mark.parametrize("name", [name for name in PROBLEMS if name not in BEYOND_A_STREAM])
+def test_a_stream_is_right(name):
+    follow(*PROBLEMS[name])
+
+
+@pytest.mark.parametrize("name", BEYOND_A_STREAM)
+def test_a_stream_refuses_where_its_stored_digits_are_too_few(name):
+    with pytest.raises(ValueError, match="a stream has not kept them, so use filter instead"):
+        follow(*PROBLEMS[name])
 
 
 def test_too_long_a_problem_is_refused():
@@ -104,8 +108,7 @@ def test_too_long_a_problem_is_refused():
 
 
 @pytest.mark.parametrize(("initial_var", "noise"), [(1e7, 1e-6), (1e20, 1), (1, 1e-14), (1e12, 0)])
-def test_wide_priors_and_precise_sensors_need_no_more_digits(monkeypatch, initial_var, noise):
-    monkeypatch.delattr(_precise, "forward")
+def test_wide_priors_and_precise_sensors_need_no_more_digits(compiled_only, initial_var, noise):
     for seed in range(10):
         rng = np.random.default_rng(seed)
         model = reference.random_model(rng, 4, 2, observation_cov=noise * np.eye(2))
@@ -113,21 +116,6 @@ def test_wide_priors_and_precise_sensors_need_no_more_digits(monkeypatch, initia
         wide = model.replace(initial_cov=initial_var * np.eye(4))
         smoothed = wide.smooth(reference.with_gaps(rng, y)).smoothed
         assert (abs(smoothed.mean - states) < 6 * smoothed.sd).all()
-
-
-def test_a_rounded_half_turn_is_ill_conditioned_and_refused():
-    def seasonal(angle, initial_cov=None):
-        return StateSpaceModel(
-            block_diag(1, turn(angle)), np.eye(3), [1, 1, 0], 1, None, initial_cov
-        )
-
-    below, above = (
-        reference.solve(seasonal(angle, 1e60 * np.eye(3)), READINGS)["smoothed_mean"][0, 2]
-        for angle in (np.pi, np.nextafter(np.pi, 4))
-    )
-    assert below * above < -1e24
-    with pytest.raises(ValueError, match=r"transition\[1, 2\] is 1.2e-16.*write 0"):
-        seasonal(np.pi)
 
 
 @pytest.mark.parametrize(("kinds", "seed"), [((Q, R), 6), ((Q, R), 110), ((Q, R, P, "sparse"), 51)])
@@ -140,7 +128,7 @@ def test_the_worst_noise_free_draws_err_no_more_than_their_rounded_data_do(kinds
 
 
 @pytest.mark.parametrize("steps", [22, 30, 45])
-def test_a_filter_that_noise_free_sensors_make_unstable(steps):
+def test_a_filter_that_noise_free_sensors_make_unstable(both_recursions, steps):
     """Each shock of this moving average is read off the last, with three times its error."""
     model = StateSpaceModel([[0, 0], [1, 0]], np.diag([1, 0]), [1, 3], 0, None, np.diag([1, 0]))
     _, y = model.simulate(steps, rng=0)
@@ -148,21 +136,3 @@ def test_a_filter_that_noise_free_sensors_make_unstable(steps):
     for reading in y.ravel():
         shocks.append(Fraction(reading) - 3 * shocks[-1])
     assert_allclose(model.smooth(y).smoothed.mean[:, 0], np.array(shocks[1:], float), rtol=1e-13)
-
-
-@pytest.mark.parametrize("gap", [10, 25])
-def test_diffuse_directions_that_shrink_at_different_rates(gap):
-    model = StateSpaceModel([[0.9, 0.3], [0.2, 0.2]], np.eye(2), [1, 0.5], 1)
-    result, late = model.smooth(READINGS), model.smooth(np.r_[[np.nan] * gap, READINGS])
-    assert_allclose(late.smoothed.mean[gap:], result.smoothed.mean, rtol=1e-12)
-    assert_allclose(late.smoothed.cov[gap:], result.smoothed.cov, rtol=1e-12)
-    shrinkage = gap * np.log(np.linalg.det(model.transition))
-    assert late.log_likelihood == pytest.approx(result.log_likelihood - shrinkage, rel=1e-13)
-
-
-@pytest.mark.parametrize("rate", [0.4, 0.8])
-def test_a_diffuse_state_stays_so_however_far_it_shrinks(rate):
-    unseen = StateSpaceModel(np.diag([1, rate]), np.eye(2), [1, 0], 1).smooth(np.ones(4000))
-    assert np.isinf(unseen.smoothed.var[:, 1]).all()
-    with pytest.raises(ValueError, match="shrinks it too fast"):
-        StateSpaceModel(rate, 1, 1, 1).filter(np.r_[[np.nan] * 4000, 1])

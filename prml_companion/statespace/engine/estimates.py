@@ -1,4 +1,4 @@
-"""The arrays that the recursions fill.
+"""The results for a batch.
 
 A *group* is a run of series that have the same gaps, and so share their covariances. A batch is
 either one group, or one group for each series.
@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.validation import FloatArray
-from ..system import Belief
+from ..belief import Belief
+from .job import UNWANTED, Outputs
 
 PREDICTED, FILTERED, SMOOTHED, LAG_ONE = range(4)
 
@@ -18,36 +19,9 @@ FILTERING: Kinds = (PREDICTED, FILTERED)
 SMOOTHING: Kinds = (FILTERED, SMOOTHED)
 EVERYTHING: Kinds = (PREDICTED, FILTERED, SMOOTHED, LAG_ONE)
 
-UNWANTED = np.empty((0, 1, 1))
-
-
-class Outputs(NamedTuple):
-    """What a kernel fills for one group: the filter's five arrays, and then the smoother's."""
-
-    predicted_mean: FloatArray = UNWANTED
-    predicted_cov: FloatArray = UNWANTED
-    filtered_mean: FloatArray = UNWANTED
-    filtered_cov: FloatArray = UNWANTED
-    innovations: FloatArray = UNWANTED
-    smoothed_mean: FloatArray = UNWANTED
-    smoothed_cov: FloatArray = UNWANTED
-    lag_one_cov: FloatArray = UNWANTED
-
-    @classmethod
-    def of(
-        cls, kinds: Kinds, means: FloatArray, covs: FloatArray, innovations: FloatArray
-    ) -> "Outputs":
-        """From stacks that have an entry for each of these kinds."""
-        mean, cov = [UNWANTED] * 3, [UNWANTED] * 4
-        for position, kind in enumerate(kinds):
-            cov[kind] = covs[position]
-            if kind != LAG_ONE:
-                mean[kind] = means[position]
-        return cls(mean[0], cov[0], mean[1], cov[1], innovations, mean[2], cov[2], cov[3])
-
 
 class Estimates(NamedTuple):
-    """The results for a batch. The kinds share blocks of memory, which spares page faults."""
+    """The kinds share blocks of memory, which spares page faults."""
 
     kinds: Kinds
     means: FloatArray  # (kind, group, T, n, series)
@@ -64,8 +38,13 @@ class Estimates(NamedTuple):
         return cls(kinds, means, covs, np.empty((groups, steps, m, series)), [])
 
     def outputs(self, group: int) -> Outputs:
-        parts = self.means[:, group], self.covs[:, group], self.innovations[group]
-        return Outputs.of(self.kinds, *parts)
+        mean, cov = [UNWANTED] * 3, [UNWANTED] * 4
+        for position, kind in enumerate(self.kinds):
+            cov[kind] = self.covs[position, group]
+            if kind != LAG_ONE:
+                mean[kind] = self.means[position, group]
+        innovations = self.innovations[group]
+        return Outputs(mean[0], cov[0], mean[1], cov[1], mean[2], cov[2], cov[3], innovations)
 
     def mean(self, kind: int) -> FloatArray:
         """Shape ``(B, T, n)``."""
@@ -84,4 +63,4 @@ def by_series(values: FloatArray) -> FloatArray:
 
 def totals(ends: list[Belief]) -> FloatArray:
     """The log likelihood of each series."""
-    return np.concatenate([end.means[0, -1] for end in ends])
+    return np.concatenate([end.log_likelihoods() for end in ends])

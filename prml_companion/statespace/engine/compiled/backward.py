@@ -1,30 +1,25 @@
-"""The smoother and the path sampler, which read the filter's tape from its end.
-
-This is the Rauch-Tung-Striebel recursion in the filter's whitened coordinates ``z``. Given all the
-data, ``z`` has a mean and sources ``W``, and one step back is ``W <- triangularize([W G; C])``.
-"""
+"""The smoother and the path sampler of ``plain.backward``, which read the tape from its end."""
 
 import math
 
-from numba import int64
-
+from ...._core.compiler.jit import routine
+from ...._core.compiler.simd import LANES, Grid, after, aligned, at, transposed, view, whole
 from ...._core.validation import FloatArray
+from ..job import Outputs
 from .dense import (
     all_finite,
     clean_product,
-    mark_unidentified,
     padded,
     product,
     read,
     triangular_product,
     write,
 )
-from .jit import kernel, reads, routine, writes
+from .diffuse import clear_faint, finish_means, mark_unidentified
 from .means import map_means, means_after, read_means, write_means
 from .reflections import triangularize
-from .simd import LANES, Grid, after, aligned, at, transposed, view
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
-from .tape import record_before
+from .tape import Tape, record_before
 
 
 def scratch_size(states: int, capacity: int, series: int) -> int:
@@ -41,55 +36,55 @@ def _clear_unidentified(lag: Grid, cov: Grid, next_cov: Grid, n: int) -> None:
                 lag[i, j] = 0.0
 
 
-@kernel(reads(1), int64, reads(3), reads(3), *[writes(3)] * 3, writes(1))
 def backward(
-    tape_array: FloatArray,
+    kept_tape: Tape,
     tape_end: int,
-    shifts: FloatArray,
-    filtered_mean: FloatArray,
-    smoothed_mean: FloatArray,
-    smoothed_cov: FloatArray,
-    lag_one_cov: FloatArray,
+    last_mixed: int,
+    weights: FloatArray,
+    out: Outputs,
+    interrupt: FloatArray,
     scratch: FloatArray,
 ) -> bool:
-    """Fill the three outputs, the last lag with zeros, and say whether all stayed in range.
+    """Fill the smoothed moments, the last lag with zeros, and say whether all stayed in range.
 
-    ``smoothed_mean`` may share its memory with ``shifts``. ``lag_one_cov`` is empty if unwanted.
+    Up to step ``last_mixed``, the states' ``weights`` tell which are unidentified only by rounding.
     """
-    steps, n, series = filtered_mean.shape
-    capacity, keeps_lag = shifts.shape[1], lag_one_cov.shape[0] > 0
+    steps, n, series = out.smoothed_mean.shape
+    capacity, keeps_lag = kept_tape.shifts.shape[1], len(out.lag_one_cov) > 0
     width, state_width, lanes = padded(n + capacity), padded(n), padded(series)
 
     # Sources and means run over the state and then z, as the rows of a record do.
     zero = aligned(scratch)
     sources = after(at(zero, 0, width + lanes), 0, width)
     stacked = after(sources, 2 * capacity, width)
-    flat = after(stacked, 2 * capacity, width)  # The sources that stay diffuse.
-    earlier_flat = after(flat, n, width)
-    snapshot = after(earlier_flat, n, width)
+    directions = after(stacked, 2 * capacity, width)  # Those that stay diffuse.
+    earlier_directions = after(directions, n, width)
+    snapshot = after(earlier_directions, n, width)
     cov = after(snapshot, capacity, state_width)  # Of the state, and then of z with the state.
     lag = after(cov, n + capacity, state_width)
     mean = means_after(lag, n, series)
     earlier_mean = means_after(mean, width + LANES, series)
 
-    tape = aligned(tape_array)
+    tape = aligned(kept_tape.records)
     record = record_before(tape, tape_end, n)
     finite, diffuse = record.finite, record.diffuse
     for i in range(finite):
         sources[i, n + i] = 1.0
     for i in range(diffuse):
-        flat[i, n + finite + i] = 1.0
+        directions[i, n + finite + i] = 1.0
 
     watch, columns = NEW_WATCH, 0
     for done in range(steps):
         t = steps - 1 - done
+        if whole(interrupt)[0, 0]:
+            return False
         if t < record.first_step:
             record = record_before(tape, record.start, n)
             watch = NEW_WATCH
         kept, size, columns = record.kept, record.finite + record.diffuse, n + record.earlier
 
-        read_means(earlier_mean, view(filtered_mean, t), n, series)
-        read_means(at(earlier_mean, n, 0), view(shifts, t), record.earlier, series)
+        read_means(earlier_mean, view(kept_tape.means, t), n, series)
+        read_means(at(earlier_mean, n, 0), view(kept_tape.shifts, t), record.earlier, series)
         map_means(earlier_mean, earlier_mean, kept, at(mean, n, 0), columns, size, series)
         mean, earlier_mean = earlier_mean, mean
 
@@ -105,20 +100,25 @@ def backward(
             same = look_is_due(watch) and unchanged(snapshot, at(sources, 0, n), finite, size)
             watch = advanced(watch, same) if finite == was_finite else NEW_WATCH
             if diffuse:
-                clean_product(earlier_flat, zero, at(flat, 0, n), kept, diffuse, size, columns)
-                flat, earlier_flat = earlier_flat, flat
-                mark_unidentified(cov, flat, diffuse, n)
+                clean_product(
+                    earlier_directions, zero, at(directions, 0, n), kept, diffuse, size, columns
+                )
+                directions, earlier_directions = earlier_directions, directions
+                for i in range(diffuse if t <= last_mixed else 0):
+                    clear_faint(at(directions, i, 0), whole(weights), n)
+                mark_unidentified(cov, directions, diffuse, n)
                 if done:
-                    _clear_unidentified(lag, cov, view(smoothed_cov, t + 1), n)
+                    _clear_unidentified(lag, cov, view(out.smoothed_cov, t + 1), n)
 
-        write_means(view(smoothed_mean, t), mean, n, series)
-        write(view(smoothed_cov, t), cov, n, n)
+        write_means(view(out.smoothed_mean, t), mean, n, series)
+        write(view(out.smoothed_cov, t), cov, n, n)
+        if diffuse:
+            finish_means(view(out.smoothed_mean, t), zero, cov, n, series)
         if keeps_lag:
-            write(view(lag_one_cov, t), lag, n, n)
+            write(view(out.lag_one_cov, t), lag, n, n)
     return all_finite(sources, finite, columns)
 
 
-@kernel(reads(1), int64, reads(3), writes(3), writes(1))
 def sample(
     tape_array: FloatArray,
     tape_end: int,

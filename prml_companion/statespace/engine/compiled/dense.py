@@ -6,8 +6,8 @@ A *compact* matrix has no padding.
 
 import math
 
-from .jit import inlined, routine
-from .simd import (
+from ...._core.compiler.jit import inlined, routine
+from ...._core.compiler.simd import (
     LANES,
     Grid,
     Vector,
@@ -22,9 +22,8 @@ from .simd import (
     transposed,
     zero_below,
 )
+from ..thresholds import CANCELLED
 
-# A sum this small beside its terms is rounding error, where a true zero would change a rank.
-CANCELLED = 2.0**-38
 # A variance below this has underflowed, and its reciprocal could overflow.
 UNDERFLOW = 1e-305
 
@@ -178,15 +177,18 @@ def covariance(out: Grid, zero: Grid, sources: Grid, rows: int, size: int) -> No
 
 
 @routine
-def mark_unidentified(cov: Grid, diffuse: Grid, rows: int, size: int) -> None:
-    """Give each variable that a diffuse source reaches an infinite variance and no covariance."""
-    for j in range(size):
-        for row in range(rows):
-            if diffuse[row, j] != 0:
-                for i in range(size):
-                    cov[i, j] = cov[j, i] = 0.0
-                cov[j, j] = math.inf
-                break
+def subtract_row(out: Grid, multiple: float, row: Grid, columns: int, floor: float) -> None:
+    """``out -= multiple * row``, with exact zeros where under ``floor`` of ``out`` is left."""
+    for j in range(0, columns, LANES):
+        old = load(out, 0, j, single())
+        store(out, 0, j, zero_below(fma(-multiple, load(row, 0, j, old), old), abs(old) * floor))
+
+
+@routine
+def drop_row(matrix: Grid, row: int, rows: int, columns: int) -> None:
+    for i in range(row + 1, rows):
+        for j in range(columns):
+            matrix[i - 1, j] = matrix[i, j]
 
 
 @inlined

@@ -1,18 +1,12 @@
-"""Noticing that a reading has cancelled more digits than the answer can spare.
-
-A *loss* is the size of the terms that cancelled, over the size of what they left. It has no units.
-"""
+"""Noticing that a reading has cancelled more digits than the answer can spare: a *loss*."""
 
 import math
 
+from ...._core.compiler.jit import routine
+from ...._core.compiler.simd import Grid, at
+from ..thresholds import MEAN_LOSS, SPREAD_LOSS
 from .dense import blocked_product
-from .jit import routine
-from .simd import Grid, at
 from .workspace import Workspace
-
-# Losses below these leave an error under 3e-10 of the data's size, and 2e-8 of a spread.
-_MEAN_LOSS = 2.0**20
-SPREAD_LOSS = 2.0**26
 
 
 @routine
@@ -48,31 +42,31 @@ def mean_loss(w: Workspace) -> float:
         predictions, readings = at(w.peaks, j, 0), at(w.peaks, w.m + j, 0)
         for b in range(w.series):
             size = readings[0, b] + w.noise_sd[0, j]
-            if size and predictions[0, b] > _MEAN_LOSS * size:
+            if size and predictions[0, b] > MEAN_LOSS * size:
                 loss = max(loss, predictions[0, b] / size)
     return loss
 
 
 @routine
-def follow_echo(w: Workspace, reach: Grid, t: int) -> float:
-    """Filter a specimen of the means' rounding error, and return its growth, or 0 if harmless.
+def error_growth(w: Workspace, t: int) -> float:
+    """Run a made-up rounding error through the filter, and return its growth, or 0 if harmless.
 
     Noise-free sensors can make the filter unstable, as when it must invert a moving average.
     """
-    n, m, echo, earlier = w.n, w.m, w.echo, at(w.echo, 1, 0)
+    n, m, errors, earlier = w.n, w.m, w.trial_error, at(w.trial_error, 1, 0)
     for i in range(n):
         sign = 1 - ((t * n + i) ** 2 * 2654435761 >> 15 & 2)  # Irregular, as rounding is.
-        earlier[0, i] = echo[0, w.x + i] + sign * reach[i, 0]
-    blocked_product(at(echo, 0, w.x), w.zero, earlier, w.moving, 1, n, n)
-    blocked_product(echo, w.zero, at(echo, 0, w.x), w.sensing, 1, n, m)
+        earlier[0, i] = errors[0, w.x + i] + sign * w.largest_mean[i, 0]
+    blocked_product(at(errors, 0, w.x), w.zero, earlier, w.moving, 1, n, n)
+    blocked_product(errors, w.zero, at(errors, 0, w.x), w.sensing, 1, n, m)
     loss = 0.0
     for j in range(m):
         scale = w.scales[0, j] + w.drift_scales[0, j]
-        error, size = echo[0, j] * scale, 1.0
+        error, size = errors[0, j] * scale, 1.0
         for i in range(n):
-            size += abs(w.sensing[i, j]) * reach[i, 0] * scale
-        if w.is_finite[0, j] and abs(error) > SPREAD_LOSS * size:
+            size += abs(w.sensing[i, j]) * w.largest_mean[i, 0] * scale
+        if w.roles[0, j] and abs(error) > SPREAD_LOSS * size:
             loss = max(loss, abs(error) / size)
         for i in range(j, w.x + n):
-            echo[0, i] -= w.gains[j, i] * error
+            errors[0, i] -= w.gains[j, i] * error
     return loss

@@ -5,28 +5,28 @@ filter that ignores it can be unstable, so the reading is used to hold the mean'
 down. That error, the *drift*, is given infinitely small sources of its own.
 """
 
-from .dense import copy, product, rank, read, write
-from .jit import routine
-from .reflections import combine, reflect, triangularize
-from .simd import Grid, at
+from ...._core.compiler.jit import routine
+from ...._core.compiler.simd import at
+from ..thresholds import CANCELLED, IMPOSSIBLE
+from .dense import copy, product, rank, read, subtract_row, write
+from .reflections import reflect, triangularize
 from .workspace import Workspace
-
-# How far a reading may be from its prediction, beside the terms that give the prediction.
-_SLACK = 2.0**-30
 
 
 @routine
-def follow_drift(w: Workspace, drift: Grid, reach: Grid) -> None:
+def follow_drift(w: Workspace) -> None:
     """Advance the drift's sources ``(n, n)``, and give each determined sensor a gain from them.
 
-    ``reach`` keeps the largest size that each mean has had, which scales its rounding error.
+    ``largest_mean`` keeps the largest size that each mean has had, which scales its rounding error.
     """
     n, m, stop = w.n, w.m, w.x + w.n
     sources, spare = at(w.joint, 0, w.x), at(w.joint, 2 * n, w.x)
     for i in range(n):
         for b in range(w.series):
-            reach[i, b] = max(reach[i, b], max(abs(w.mean[i, b]), abs(w.prior_mean[i, b])))
-    rows = rank(drift, n)
+            w.largest_mean[i, b] = max(
+                w.largest_mean[i, b], max(abs(w.mean[i, b]), abs(w.prior_mean[i, b]))
+            )
+    rows = rank(w.drift, n)
     needed = rows > 0
     for j in range(m):
         w.drift_scales[0, j] = 0.0
@@ -34,12 +34,12 @@ def follow_drift(w: Workspace, drift: Grid, reach: Grid) -> None:
     if not needed:
         return
 
-    read(spare, drift, n, n)
+    read(spare, w.drift, n, n)
     product(sources, w.zero, spare, w.moving, n, n, n)
     copy(at(sources, n, 0), w.zero, n, n)
     for i in range(n):
         for b in range(w.series):
-            sources[n + i, i] = max(sources[n + i, i], reach[i, b])
+            sources[n + i, i] = max(sources[n + i, i], w.largest_mean[i, b])
     triangularize(sources, 2 * n, 0, n, n, False)
     product(w.joint, w.zero, sources, w.sensing, n, n, m)
     rest = w.joint
@@ -48,27 +48,27 @@ def follow_drift(w: Workspace, drift: Grid, reach: Grid) -> None:
         if w.scales[0, j]:
             for i in range(n):
                 source = at(rest, i, 0)
-                combine(source, 1.0, source, -source[0, j] * w.scales[0, j], gain, stop)
+                subtract_row(source, source[0, j] * w.scales[0, j], gain, stop, CANCELLED)
         elif w.seen[0, j]:
             copy(at(rest, n, 0), w.zero, 1, stop)
             for i in range(n):  # The reading has rounding error too.
-                rest[n, j] += abs(w.sensing[i, j]) * reach[i, 0]
+                rest[n, j] += abs(w.sensing[i, j]) * w.largest_mean[i, 0]
             w.drift_scales[0, j] = reflect(gain, rest, n + 1, j, stop, False)
             if w.drift_scales[0, j]:
                 rest = at(rest, 1, 0)
-    write(drift, at(rest, 0, w.x), n, n)
+    write(w.drift, at(rest, 0, w.x), n, n)
 
 
 @routine
-def first_impossible(w: Workspace, j: int, reach: Grid) -> int:
+def first_impossible(w: Workspace, j: int) -> int:
     """The first series in which the determined sensor j is off its prediction, or -1."""
     for b in range(w.series):
         miss, size = w.data[j, b] - w.expected[j, b], abs(w.data[j, b]) + abs(w.sensing[-1, j])
         for i in range(w.n):
-            size += abs(w.sensing[i, j]) * reach[i, b]
+            size += abs(w.sensing[i, j]) * w.largest_mean[i, b]
         for i in range(j):
             miss -= w.gains[i, j] * w.errors[i, b]
             size += abs(w.gains[i, j] * w.errors[i, b])
-        if abs(miss) > _SLACK * size:
+        if abs(miss) > IMPOSSIBLE * size:
             return b
     return -1

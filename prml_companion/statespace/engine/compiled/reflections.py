@@ -2,9 +2,8 @@
 
 import math
 
-from .dense import CANCELLED, UNDERFLOW, clean_sum, copy, padded
-from .jit import inlined, routine
-from .simd import (
+from ...._core.compiler.jit import inlined, routine
+from ...._core.compiler.simd import (
     LANES,
     Grid,
     Vector,
@@ -19,8 +18,8 @@ from .simd import (
     zero_below,
     zero_through,
 )
-
-FAINTEST = 1e-270
+from ..thresholds import CANCELLED
+from .dense import UNDERFLOW, clean_sum, padded
 
 # The pivot's row, the norm with the pivot's sign, one over the norm, and the Householder weight.
 Reflection = tuple[int, float, float, float]
@@ -134,62 +133,3 @@ def triangularize(sources: Grid, rows: int, first: int, last: int, stop: int, cl
         if reflect(rest, rest, rows - done, column, stop, clean):
             done += 1
     return done
-
-
-@routine
-def combine(out: Grid, a: float, first: Grid, b: float, second: Grid, stop: int) -> None:
-    """For single rows, ``out = a * first + b * second``, with exact zeros where they cancel."""
-    for j in range(stop):
-        left, right = a * first[0, j], b * second[0, j]
-        out[0, j] = 0.0 if abs(left + right) < CANCELLED * abs(left) else left + right
-
-
-@routine
-def identify(
-    out: Grid, diffuse: Grid, count: int, finite: Grid, rows: int, column: int, stop: int
-) -> float:
-    """The limit of ``reflect`` where some sources are infinitely large.
-
-    If any of the ``count`` diffuse sources reaches the variable, rotations gather it into one,
-    which moves to ``out`` and absorbs the variable's share of the finite sources. Returns one over
-    its entry, or 0, with nothing changed, if none does.
-    """
-    pivot = 0
-    for i in range(count):
-        if abs(diffuse[i, column]) > abs(diffuse[pivot, column]):
-            pivot = i
-    if abs(diffuse[pivot, column]) < UNDERFLOW:
-        return 0.0
-    gathered = at(diffuse, pivot, 0)
-    for i in range(count):
-        if i != pivot and diffuse[i, column] != 0:
-            other = at(diffuse, i, 0)
-            norm = math.hypot(gathered[0, column], other[0, column])
-            cos, sin = gathered[0, column] / norm, other[0, column] / norm
-            combine(out, cos, gathered, sin, other, stop)
-            combine(other, cos, other, -sin, gathered, stop)
-            copy(gathered, out, 1, stop)
-    combine(out, math.copysign(1.0, gathered[0, column]), gathered, 0.0, gathered, stop)
-    copy(gathered, at(diffuse, count - 1, 0), 1, stop)
-    for i in range(rows):
-        source = at(finite, i, 0)
-        combine(source, 1.0, source, -source[0, column] / out[0, column], out, stop)
-    return 1 / out[0, column]
-
-
-@routine
-def separate(diffuse: Grid, count: int, n: int, stop: int, spare: Grid) -> None:
-    """Rotate diffuse sources to a triangular form, or the dynamics would draw them into line.
-
-    A source that has shrunk below ``FAINTEST`` is held there, since it is still infinite.
-    """
-    for column in range(n):
-        if count and identify(spare, diffuse, count, diffuse, 0, column, stop):
-            count -= 1
-            largest = 0.0
-            for j in range(column, n):
-                largest = max(largest, abs(spare[0, j]))
-            if largest < FAINTEST:
-                for j in range(column, n):
-                    spare[0, j] *= FAINTEST / largest
-            copy(at(diffuse, count, 0), spare, 1, stop)

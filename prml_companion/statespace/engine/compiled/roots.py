@@ -1,26 +1,24 @@
-"""Square roots of a stack of covariance matrices."""
+"""Square roots of a stack of covariance matrices: the quick way past ``covariance_roots``."""
 
 import math
 
-from ...._core.validation import ROUNDING_SLACK, FloatArray
+from ...._core.compiler.simd import view
+from ...._core.validation import FloatArray
 from .dense import UNDERFLOW
-from .jit import kernel, reads, writes
-from .simd import view
 
-REGULAR, SINGULAR, ASYMMETRIC, INDEFINITE = range(4)
+REGULAR, SINGULAR, DOUBTFUL = range(3)
 
 _EPSILON = 2.0**-52
 # Variables keep their order, which keeps the root triangular, unless one is this much weaker.
 _WEAK_PIVOT = 1 / 8
 
 
-@kernel(reads(3), writes(3), writes(3))
-def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray) -> tuple[int, int]:
+def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray, slack: float) -> int:
     """Fill zeroed ``roots`` so that ``root.T @ root = cov``, by pivoted Cholesky steps.
 
     Rank is judged against each variable's own variance, and unused rows come last. ``scratch``
-    is ``(2, n, n)``. Returns the worst finding and, for a fault, where it is. An entry that is
-    not finite counts as a fault too.
+    is ``(2, n, n)``. Returns the worst finding: a matrix is ``DOUBTFUL`` unless it is finite,
+    symmetric, and semidefinite to within ``slack``.
     """
     size = covs.shape[1]
     rest, share = view(scratch, 0), view(scratch, 1)
@@ -31,7 +29,7 @@ def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray) -> tuple[in
         for i in range(size):
             for j in range(i + 1):
                 if cov[i, j] - cov[j, i] != 0:
-                    return ASYMMETRIC, t
+                    return DOUBTFUL
                 rest[i, j] = cov[i, j]
             share[0, i] = 1 / cov[i, i] if cov[i, i] > UNDERFLOW else 0.0
         rank = 0
@@ -62,6 +60,6 @@ def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray) -> tuple[in
             for i in range(size):
                 for j in range(i + 1):
                     scale = math.sqrt(cov[i, i]) * math.sqrt(cov[j, j])
-                    if not abs(rest[i, j]) <= ROUNDING_SLACK * scale + UNDERFLOW:
-                        return INDEFINITE, t
-    return finding, 0
+                    if not abs(rest[i, j]) <= slack * scale + UNDERFLOW:
+                        return DOUBTFUL
+    return finding

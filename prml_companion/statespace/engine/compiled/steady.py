@@ -1,8 +1,8 @@
 """Noticing that a covariance recursion has stopped changing, whatever the units."""
 
+from ...._core.compiler.jit import inlined, routine
+from ...._core.compiler.simd import Grid
 from .dense import UNDERFLOW, copy
-from .jit import inlined, routine
-from .simd import Grid
 
 # Changes this small beside a variable's standard deviation are the recursion's own rounding.
 _ROUNDING = 2.0**-46

@@ -1,10 +1,4 @@
-"""What the filter leaves for the backward pass.
-
-With ``z`` the filter's sources at one step (standard normal or diffuse, given the data so far),
-``z'`` those of the step before, and ``v`` sources that no later datum sees::
-
-    state = filtered mean + S.T @ z
-    z'    = shift + G.T @ z + C.T @ v
+"""What the filter leaves for the backward pass, in the notation of ``plain.backward``.
 
 The tape is a stack of records, each the rows ``[0 C]``, the rows ``[S G]`` and a footer. One
 record serves a whole run of steady steps.
@@ -12,12 +6,19 @@ record serves a whole run of steady steps.
 
 from typing import NamedTuple
 
-from .jit import inlined
-from .simd import LANES, Grid, after, at, prefetch
+from ...._core.compiler.jit import inlined
+from ...._core.compiler.simd import LANES, Grid, after, at, prefetch
+from ...._core.validation import FloatArray
 
 FOOTER = 5
 _PREFETCH_LEAD = 512
 SLACK = LANES  # Vector loads may run this far past the last record.
+
+
+class Tape(NamedTuple):
+    records: FloatArray
+    shifts: FloatArray  # (T, capacity, series), or empty if no tape is kept.
+    means: FloatArray  # (T, n, series): the filter's, with the diffuse coefficients at zero.
 
 
 class Record(NamedTuple):

@@ -2,11 +2,16 @@
 
 from typing import NamedTuple
 
+from ...._core.compiler.jit import inlined
+from ...._core.compiler.simd import LANES, Grid, after, aligned, at, whole
 from ...._core.validation import FloatArray
+from ...belief import Belief
 from .dense import padded
-from .jit import inlined
 from .means import means_after
-from .simd import LANES, Grid, after, aligned, at
+
+# The roles of a reading: it has no noise or is missing; it has noise; it has noise and also
+# involves a diffuse coefficient.
+EXACT, NOISY, EQUATION = 0.0, 1.0, 2.0
 
 
 class Workspace(NamedTuple):
@@ -18,20 +23,19 @@ class Workspace(NamedTuple):
     x: int  # The column at which the state starts in a row ``[y x z]``.
     zero: Grid
     identity: Grid  # Rows [0 I] over [x z].
-    joint: Grid  # Finite sources over [y x z].
-    flat: Grid  # Diffuse sources over [y x z].
-    gains: Grid  # For each sensor, the source that it reveals.
+    joint: Grid  # Sources over [y x z].
+    gains: Grid  # For each sensor, the source that it reveals; then any that were just folded.
     noise: Grid  # The sensors' own sources.
     moving: Grid  # F', with the offset in row -1.
-    state: Grid  # The filtered state's finite sources, then its diffuse ones.
+    sensing: Grid  # H', likewise.
+    state: Grid  # The filtered state's sources, then its diffuse directions.
     state_snapshot: Grid
-    echo: Grid  # A specimen of rounding error over [y x], and a spare row.
+    trial_error: Grid  # A made-up rounding error over [y x], and a spare row.
     prior_sources: Grid
     prior_cov: Grid
     posterior_cov: Grid
-    sensing: Grid  # H', likewise.
     seen: Grid  # 1 for each sensor that has a reading.
-    is_finite: Grid  # 1 for each sensor that reveals a finite source.
+    roles: Grid
     scales: Grid  # One over the pivot of each gain, or 0 if the sensor reveals nothing.
     scales_snapshot: Grid
     drift_scales: Grid  # Likewise, for the correction of rounding error.
@@ -40,40 +44,45 @@ class Workspace(NamedTuple):
     prior_mean: Grid
     expected: Grid  # The predicted readings.
     data: Grid
-    errors: Grid  # The values of the sources revealed.
+    errors: Grid  # The values of the sources in ``gains``.
+    innovations: Grid  # Of the readings that are equations.
     squares: Grid
     peaks: Grid  # Each sensor's largest prediction, and then each one's largest reading.
+    largest_mean: Grid  # These two are the belief's own arrays.
+    drift: Grid
+    spare: Grid  # The rest of the memory.
 
 
 def scratch_size(n: int, m: int, capacity: int, series: int) -> int:
     """A bound on the memory that ``lay_out`` uses."""
-    width, rows = n + m + capacity + 3 * LANES, 9 * n + 3 * m + 5 * capacity + 18
-    return rows * width + (2 * (n + capacity) + 5 * m + 5 * LANES + 2) * (series + LANES)
+    width, rows = n + m + capacity + 3 * LANES, 7 * n + 3 * m + 5 * capacity + 18
+    return rows * width + (2 * n + 3 * capacity + 6 * m + 5 * LANES + 2) * (series + LANES)
 
 
 @inlined
-def lay_out(scratch: FloatArray, n: int, m: int, capacity: int, series: int) -> Workspace:
-    """Divide up zeroed memory, for a state that has at most ``capacity`` sources."""
+def lay_out(scratch: FloatArray, belief: Belief, m: int) -> Workspace:
+    """Divide up zeroed memory."""
+    (capacity, n), series = belief.sources.shape, len(belief.log_density)
     x, state_width, lanes = padded(m), padded(n), padded(series)
     width = x + padded(n + capacity)
     zero = aligned(scratch)
     identity = after(at(zero, 0, width + lanes), 0, width)
     joint = after(identity, capacity, width)
-    flat = after(joint, capacity + 2 * n + m, width)
-    gains = after(flat, n, width)
-    noise = after(gains, m, width)
+    gains = after(joint, capacity + 2 * n + m, width)
+    noise = after(gains, m + capacity - n, width)
     moving = at(after(noise, m, state_width), 1, 0)
     state = after(moving, n, state_width)
     state_snapshot = after(state, capacity, state_width)
-    echo = after(state_snapshot, capacity, width)
-    prior_sources = after(echo, 2, state_width)
+    trial_error = after(state_snapshot, capacity, width)
+    prior_sources = after(trial_error, 2, state_width)
     prior_cov = after(prior_sources, n, state_width)
     posterior_cov = after(prior_cov, n, state_width)
     sensing = at(after(posterior_cov, n, x), 1, 0)
     seen = after(sensing, n, x)
     data = after(seen, 6, lanes)
     errors = after(data, m, lanes)
-    squares = after(errors, m, lanes)
+    innovations = after(errors, m + capacity - n, lanes)
+    squares = after(innovations, m, lanes)
     peaks = after(squares, 1, lanes)
     expected = means_after(peaks, 2 * m, series)
     mean = at(means_after(expected, x, series), LANES, 0)
@@ -85,8 +94,9 @@ def lay_out(scratch: FloatArray, n: int, m: int, capacity: int, series: int) -> 
     for i in range(n):
         moving[i, i] = 1.0  # Until the first transition, the state stays where it is.
     return Workspace(
-        n, m, series, x, zero, identity, joint, flat, gains, noise,
-        moving, state, state_snapshot, echo, prior_sources, prior_cov, posterior_cov,
-        sensing, seen, at(seen, 1, 0), at(seen, 2, 0), at(seen, 3, 0), at(seen, 4, 0),
-        at(seen, 5, 0), mean, prior_mean, expected, data, errors, squares, peaks,
+        n, m, series, x, zero, identity, joint, gains, noise, moving, sensing,
+        state, state_snapshot, trial_error, prior_sources, prior_cov, posterior_cov,
+        seen, at(seen, 1, 0), at(seen, 2, 0), at(seen, 3, 0), at(seen, 4, 0), at(seen, 5, 0),
+        mean, prior_mean, expected, data, errors, innovations, squares, peaks,
+        whole(belief.largest_mean), whole(belief.rounding_sources), at(prior_mean, width - x, 0),
     )  # fmt: skip

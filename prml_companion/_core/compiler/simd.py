@@ -174,6 +174,12 @@ def view(builder: Any, array: Any, index: Any) -> Any:
 
 
 @_primitive(_GRID, types.Array)
+def whole(builder: Any, array: Any) -> Any:
+    """``whole(array)``: a contiguous matrix, or a vector as one row."""
+    return _pack(builder, array.data, cgutils.unpack_tuple(builder, array.shape)[-1], _INDEX(1))
+
+
+@_primitive(_GRID, types.Array)
 def aligned(builder: Any, array: Any) -> Any:
     """``aligned(array)``: a row that starts at the first vector boundary in ``array``."""
     gap = builder.and_(builder.neg(builder.ptrtoint(array.data, _INDEX)), _INDEX(8 * LANES - 1))

@@ -1,0 +1,217 @@
+"""The diffuse part of a step, which follows the covariance step and uses its gains."""
+
+import math
+
+from ...._core.compiler.jit import inlined, routine
+from ...._core.compiler.simd import Grid, at, transposed
+from ...belief import Counts
+from ..thresholds import (
+    CANCELLED,
+    FAINT,
+    FAR_FROM_ONE,
+    LARGEST_TERM,
+    LAST_BITS,
+    LOST_PER_STEP,
+    NO_WEIGHT,
+)
+from .dense import blocked_product, clean_product, copy_wide, drop_row, padded, subtract_row
+from .equations import (
+    DiffusePart,
+    best_pivot,
+    clear_entry,
+    mark_seen,
+    refactor,
+    size,
+    solve_for,
+    subtract,
+    weigh,
+)
+from .means import map_means
+from .steps import reveal
+from .workspace import EQUATION, EXACT, Workspace
+
+
+@routine
+def move(w: Workspace, d: DiffusePart, counts: Counts, columns: int) -> None:
+    """Move the directions on, over ``columns`` of ``[x z]``."""
+    first, k = counts.sources, counts.directions
+    copy_wide(d.states, at(w.identity, first, 0), k, columns, True)
+    clean_product(d.states, d.states, at(w.state, first, 0), w.moving, k, w.n, w.n)
+
+
+@routine
+def expect(w: Workspace, d: DiffusePart, counts: Counts, stop: int) -> bool:
+    """Fill in what the sensors see of each direction. Says whether the coefficients changed."""
+    _, k, rows, _, _ = counts
+    for j in range(w.m):
+        for i in range(w.n):
+            d.so_far[j, i] = max(d.so_far[j, i], abs(w.sensing[i, j]))
+        if d.sensor_weights[0, j] == 0:
+            d.sensor_weights[0, j] = 1 / w.noise_sd[0, j] if w.noise_sd[0, j] else NO_WEIGHT
+    weigh(d, d.ahead, w.m)
+    mark_seen(d, k, rows)
+    changed = False
+    for row in range(k):  # Keep the unseen in echelon form, or the dynamics would align them.
+        if d.seen[0, row]:
+            continue
+        largest, best, column = 0.0, 0.0, -1
+        for j in range(w.n):
+            largest = max(largest, abs(d.states[row, j]))
+            if abs(d.states[row, j]) * d.weights[0, j] > best:
+                best, column = abs(d.states[row, j]) * d.weights[0, j], j
+        if largest and not 1 / FAR_FROM_ONE < largest < FAR_FROM_ONE:
+            for j in range(stop):
+                d.directions[row, j] /= largest
+            d.log_scales[0, row] -= math.log(largest)
+        if column >= 0:
+            for i in range(k):
+                d.entries[0, i] = 0.0 if i < row or d.seen[0, i] else d.states[i, column]
+                changed |= i > row and d.entries[0, i] != 0
+            subtract(d, k, rows, stop, row)
+    blocked_product(d.directions, w.zero, d.states, w.sensing, k, w.n, w.m)
+    return changed
+
+
+@routine
+def read(
+    w: Workspace, d: DiffusePart, counts: Counts, j: int, stop: int, clean: bool, least_share: float
+) -> Counts:
+    """Take in sensor j's reading: as an equation if it has noise, and as a constraint if not."""
+    sources, k, rows, rank, steps = counts
+    scale, gain, shown = w.scales[0, j], at(w.gains, j, 0), transposed(at(d.directions, 0, j))
+    floor, so_far = CANCELLED + LOST_PER_STEP * (steps - 1), at(d.so_far, j, 0)
+    # While there are equations, the rank of their factor decides what is rounding error.
+    least, involved = LAST_BITS if scale and rows else floor, False
+    mark_seen(d, k, rows)
+    for i in range(k):
+        if abs(shown[0, i]) <= least * size(at(d.states, i, 0), so_far, w.n):
+            shown[0, i] = 0.0
+        involved |= shown[0, i] != 0
+        d.entries[0, i] = 0.0 if scale and d.seen[0, i] else shown[0, i]
+        if d.entries[0, i]:
+            d.sizes[0, i] = size(at(d.states, i, 0), at(d.ahead, j, 0), w.n)
+    pivot, share = best_pivot(d.entries, d.sizes, k, -1)
+    if scale:
+        d.sensor_weights[0, j] = scale
+    elif pivot >= 0 and abs(shown[0, pivot]) >= least_share * size(
+        at(d.states, pivot, 0), so_far, w.n
+    ):
+        w.scales[0, j] = 1.0
+    reveal(w, j, w.scales[0, j], EXACT, w.zero, False)
+    if not involved or not w.scales[0, j]:
+        return counts
+
+    if scale:
+        if share * LARGEST_TERM >= 1:  # Then the others can stay unseen, exactly.
+            subtract(d, k, rows, stop, pivot)
+        for i in range(k):
+            entry, terms = shown[0, i] * scale, size(at(d.states, i, 0), so_far, w.n) * scale
+            d.factor[rows, i], d.magnitudes[rows, i] = entry, max(terms, abs(entry)) * (entry != 0)
+            subtract_row(
+                at(d.directions, i, 0), entry, gain, stop, CANCELLED if clean else LAST_BITS
+            )
+        copy_wide(at(d.targets, rows, 0), at(w.errors, j, 0), 1, w.series, True)
+        for row in range(rank):
+            clear_entry(d, k, row, rows)
+        copy_wide(at(w.innovations, j, 0), at(d.targets, rows, 0), 1, w.series, True)
+        w.roles[0, j], d.pivots[rows], rows = EQUATION, -1, rows + 1
+    else:
+        for row in range(rows):
+            multiple = d.factor[row, pivot] / shown[0, pivot]
+            subtract_row(at(d.targets, row, 0), multiple, at(w.errors, j, 0), w.series, 0.0)
+        solve_for(d, k, rows, stop, pivot, gain)
+        k -= 1
+    weigh(d, d.ahead, w.m)
+    kept, new_rank = refactor(d, k, rows, floor * math.sqrt(steps))
+    _add_residuals(w, d, kept, rows)
+    for b in range(w.series if new_rank > rank else 0):
+        w.innovations[j, b] = math.nan
+    return Counts(sources, k, kept, new_rank, steps)
+
+
+@inlined
+def _add_residuals(w: Workspace, d: DiffusePart, first: int, rows: int) -> None:
+    for row in range(first, rows):
+        for b in range(w.series):
+            w.squares[0, b] += d.targets[row, b] ** 2
+
+
+@routine
+def fold(w: Workspace, d: DiffusePart, counts: Counts, stop: int, everything: bool) -> Counts:
+    """Turn well-determined coefficients into sources, after the sensors' own in ``gains``."""
+    sources, k, rows, rank, steps = counts
+    weigh(d, d.ahead, w.m)
+    while rank:
+        pivot, place = d.pivots[0], w.m + counts.directions - k
+        terms = size(at(d.states, pivot, 0), d.weights, w.n)
+        if not everything and terms > LARGEST_TERM * abs(d.factor[0, pivot]):
+            return Counts(sources, k, rows, rank, steps)
+        copy_wide(d.entries, d.factor, 1, k, True)
+        copy_wide(at(w.errors, place, 0), d.targets, 1, w.series, True)
+        drop_row(d.factor, 0, rows, padded(d.room) + w.series)
+        drop_row(d.magnitudes, 0, rows, k)
+        for row in range(1, rows):
+            d.pivots[row - 1] = d.pivots[row]
+        solve_for(d, k, rows - 1, stop, pivot, at(w.gains, place, 0))
+        sources, k, rows, rank = sources + 1, k - 1, rows - 1, rank - 1
+    _add_residuals(w, d, 0, rows)  # Any that are left say nothing about the coefficients.
+    _clear_seen(d, d.states, k, w.m)
+    return Counts(sources, k, 0, 0, steps)
+
+
+@routine
+def resolve(w: Workspace, d: DiffusePart, counts: Counts, cov: Grid, shift: Grid) -> None:
+    """Add to ``cov``, and put in ``shift``, what folding everything would add to the moments."""
+    n, k, sources = w.n, counts.directions, at(d.trial, d.room, 0)
+    copy_wide(d.trial, d.states, k, n, True)
+    for row in range(counts.rank):
+        pivot = d.pivots[row]
+        for j in range(n):
+            sources[row, j], d.trial[pivot, j] = d.trial[pivot, j] / d.factor[row, pivot], 0.0
+        for i in range(k):
+            if d.factor[row, i] and i != pivot:
+                subtract_row(at(d.trial, i, 0), d.factor[row, i], at(sources, row, 0), n, CANCELLED)
+    blocked_product(cov, cov, transposed(sources), sources, n, counts.rank, n)
+    map_means(shift, w.zero, sources, d.targets, n, counts.rank, w.series)
+    mark_seen(d, k, counts.equations)
+    _clear_seen(d, d.trial, k, w.m)
+    mark_unidentified(cov, d.trial, k, n)
+
+
+@routine
+def _clear_seen(d: DiffusePart, directions: Grid, k: int, m: int) -> None:
+    weigh(d, d.so_far, m)
+    for i in range(k):
+        if d.seen[0, i]:
+            clear_faint(at(directions, i, 0), d.weights, d.n)
+
+
+@routine
+def clear_faint(direction: Grid, weights: Grid, n: int) -> None:
+    """Put zeros for the entries that are only rounding error."""
+    largest = 0.0
+    for j in range(n):
+        largest = max(largest, abs(direction[0, j]) * weights[0, j])
+    for j in range(n):
+        if 0 < abs(direction[0, j]) * weights[0, j] < FAINT * largest:
+            direction[0, j] = 0.0
+
+
+@routine
+def mark_unidentified(cov: Grid, directions: Grid, k: int, n: int) -> None:
+    """Give each variable that a direction reaches an infinite variance and no covariance."""
+    for j in range(n):
+        for row in range(k):
+            if directions[row, j] != 0:
+                for i in range(n):
+                    cov[i, j] = cov[j, i] = 0.0
+                cov[j, j] = math.inf
+                break
+
+
+@routine
+def finish_means(means: Grid, shift: Grid, cov: Grid, n: int, series: int) -> None:
+    """Add ``shift`` to the means, and put NaN for those that are unidentified."""
+    for i in range(n):
+        for b in range(series):
+            means[i, b] = math.nan if cov[i, i] == math.inf else means[i, b] + shift[i, b]

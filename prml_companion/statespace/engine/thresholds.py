@@ -1,0 +1,27 @@
+"""The thresholds that the compiled and the plain recursions share. None has units."""
+
+# A sum this small beside its terms is rounding error, where a true zero would change a rank.
+CANCELLED = 2.0**-38
+# The same where no rank is at stake, so that only the last bits are cleared.
+LAST_BITS = 2.0**-50
+
+# A diffuse direction gathers rounding error as it moves: at most this share at each step.
+LOST_PER_STEP = 2.0**-49
+# A diffuse coefficient becomes a source once that would add to a reading no term larger than this
+# many of its standard deviations. Any sooner, and later readings would cancel the source's digits.
+LARGEST_TERM = 2.0**7
+# A pivot keeps its place unless another is this much better.
+BETTER_PIVOT = 4.0
+# An unidentified direction that came from solving equations may err by this share of its size.
+FAINT = 2.0**-26
+# A direction that no reading has involved is rescaled if it grows or shrinks by this factor.
+FAR_FROM_ONE = 2.0**300
+# The weight of a noise-free sensor until it has a standard deviation: it only breaks ties.
+NO_WEIGHT = 2.0**-400
+
+# A *loss* is the size of the terms that cancelled, over the size of what they left. Losses below
+# these leave an error under 3e-10 of the data's size, and 2e-8 of a standard deviation.
+MEAN_LOSS = 2.0**20
+SPREAD_LOSS = 2.0**26
+# How far a noise-free reading may be from the value that earlier ones give it, beside its terms.
+IMPOSSIBLE = 2.0**-30
