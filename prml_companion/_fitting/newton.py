@@ -25,6 +25,7 @@ _LINE_TRIALS = 60
 _FLAT = 1e-6
 # Along a ridge that curves, their error can be larger, though well below this.
 _RIDGE = 1e-2
+_DIP_DISTANCES = (3, -3, 20, -20)  # In standard errors.
 
 _EDGE = "it stopped at the edge of the valid models, and the likelihood has no maximum inside"
 _ROUGH = "the likelihood is not smooth where the search stopped, and may have no maximum"
@@ -130,10 +131,27 @@ def maximize(
         elif local.is_level and gain <= max(bend, slack):  # A move has found nothing higher.
             if value > rounding_value and _is_exact(objective.rounding(point)):
                 return Summit(point, values, None, _EXACT)
-            return Summit(point, values, local, None)
+            beyond, higher = _beyond_dips(objective, point, local)
+            if higher <= value + max(bend, slack):
+                return Summit(point, values, local, None)
+            point, value, values[-1] = beyond, higher, higher
         elif local.flaw or value == before:
             return Summit(point, values, None, local.flaw or _ROUGH)
     return Summit(point, values, None, rule.out_of_iterations)
+
+
+def _beyond_dips(
+    objective: Surface[Any], point: FloatArray, local: Quadratic
+) -> tuple[FloatArray, float]:
+    """The highest of some points far along each axis, and its value.
+
+    A narrow dip makes a small peak on the slope below it, a few standard errors away.
+    """
+    if not objective.likelihood.may_dip:
+        return point, -math.inf
+    errors = np.diag(local.better_steps / math.sqrt(local.bend))
+    trials = [point + distance * error for distance in _DIP_DISTANCES for error in errors]
+    return max(((trial, objective(trial)) for trial in trials), key=lambda pair: pair[1])
 
 
 def _is_exact(rounding_errors: FloatArray) -> bool:

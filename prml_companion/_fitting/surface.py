@@ -26,6 +26,10 @@ class Likelihood(Protocol[ModelT_contra]):
     def size(self) -> int:
         """The number of readings."""
 
+    @property
+    def may_dip(self) -> bool:
+        """Whether it may fall to ``-inf`` in a narrow trench between valid models."""
+
     def __call__(self, model: ModelT_contra) -> float: ...
 
     def rounding(self, model: ModelT_contra) -> FloatArray:

@@ -70,6 +70,18 @@ def test_a_start_that_hides_a_diffuse_state():
     assert_allclose(fit.parameters, [*coefficients, variance], rtol=1e-4)
 
 
+@pytest.mark.parametrize("series", [1, 30])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_coefficient_crosses_the_value_at_which_the_first_readings_identify_nothing(seed, series):
+    """With the second reading missing, the third sees the lag through the first coefficient."""
+    y = autoregression([-0.5, -0.3], (series, 200), seed)[..., None]
+    y[:, 1] = np.nan
+    inputs = np.column_stack([y[:, 3:-1].ravel(), y[:, 2:-2].ravel()])
+    expected, _ = least_squares(inputs, y[:, 4:].ravel())  # It lacks one equation in 197.
+    for model in both_fits(second_order, y, [0.5, 0.1, 1]):
+        assert_allclose(model.transition[0], expected, atol=0.03)
+
+
 def test_plain_em_goes_to_least_squares_too():
     y = autoregression([0.5, -0.3], 200)
     start, names = second_order([0.1, -0.1, 1]), ["transition", "transition_cov"]

@@ -112,16 +112,16 @@ class _Block:
         self.size = self.split + self.rank * self.inputs.rank * bool(equation.linear)
 
     def coordinates(self, model: StateSpaceModel) -> FloatArray:
-        whitener, parts = self.whitener, []
+        parts = []
         if self.split:
             cov = np.nan_to_num(getattr(model, self.equation.cov), posinf=0)
-            relative = try_factorize(whitener @ cov @ whitener.T)
+            relative = try_factorize(self.whitener @ cov @ self.whitener.T)
             if relative is None or relative.pivots is not None:
                 raise CollapseError
             parts.append((relative.array - np.eye(self.rank))[self.free])
         if names := self.equation.linear:
             change = np.column_stack([getattr(model, n) - getattr(self.origin, n) for n in names])
-            parts.append((whitener @ change @ self.inputs.array).ravel())
+            parts.append((self.whitener @ change @ self.inputs.array).ravel())
         return np.concatenate(parts)
 
     def values_at(self, point: FloatArray) -> dict[str, FloatArray]:

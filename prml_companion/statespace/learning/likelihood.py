@@ -48,7 +48,8 @@ class Window(NamedTuple):
 class Likelihood:
     """ln p(y | y[S]) up to a constant, for models that are diffuse where ``first`` is.
 
-    S is chosen once, by ``first``, which keeps the function smooth.
+    S is chosen once, by ``first``, which keeps the function smooth. It dips to ``-inf`` at any
+    matrices under which S fails to identify the start.
     """
 
     def __init__(self, first: StateSpaceModel, y: FloatArray) -> None:
@@ -58,7 +59,7 @@ class Likelihood:
             raise ValueError("y must hold at least one observed value")
         diffuse = np.isinf(first.initial_cov.diagonal())
         self.windows = _without_leading_gaps(y) if diffuse.all() else [Window(y, 0)]
-        self._has_diffuse = bool(diffuse.any())
+        self._has_diffuse, self.may_dip = bool(diffuse.any()), False
         self._latest = _matrices(first), 0.0
 
     def __call__(self, model: StateSpaceModel) -> float:
@@ -73,6 +74,7 @@ class Likelihood:
         if self.changes_with(model):
             value = sum(window.log_likelihood(model) for window in self.identifying)
             self._latest = _matrices(model), value - self._first_start_term
+            self.may_dip = True
         return self._latest[1]
 
     @cached_property

@@ -16,11 +16,9 @@ from ..observations import read_observations
 from .fits import ParameterFit
 from .likelihood import Likelihood
 
-Builder = Callable[[FloatArray], StateSpaceModel]
-
 
 def fit_ml(
-    build: Builder,
+    build: Callable[[FloatArray], StateSpaceModel],
     y: ArrayLike,
     start: ArrayLike,
     *,
@@ -71,7 +69,7 @@ def fit_ml(
 
 
 def _generic_start(
-    build: Builder, start: FloatArray, likelihood: Likelihood
+    build: Callable[[FloatArray], StateSpaceModel], start: FloatArray, likelihood: Likelihood
 ) -> tuple[FloatArray, Likelihood]:
     """The start, or a point beside it if the data identify more diffuse states there.
 
