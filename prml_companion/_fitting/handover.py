@@ -11,11 +11,10 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from .._core.validation import FloatArray
-from .em import Iterate, Run
+from .em import Iterate, IterateT, Run
 from .newton import maximize
 from .surface import Surface
 
-IterateT = TypeVar("IterateT", bound=Iterate)
 IterateT_co = TypeVar("IterateT_co", bound=Iterate, covariant=True)
 
 # Above this many free numbers, a Hessian costs more than all the rest of a fit.

@@ -7,7 +7,7 @@ from scipy import linalg, optimize, signal
 
 import prml_companion as pc
 
-GAPS = [0, 1, 6, 300]
+GAPS = [0, 1, 6, 1000]
 
 
 def autoregression(coefficients, shape, seed=1):
@@ -54,7 +54,7 @@ def test_an_autoregression_is_least_squares(gaps, start):
         assert_allclose(model.transition_cov, variance, rtol=1e-4)
 
 
-@pytest.mark.parametrize("gaps", GAPS[:3])
+@pytest.mark.parametrize("gaps", GAPS)
 def test_so_is_one_with_a_lag_in_its_state(gaps):
     y = autoregression([0.5, -0.3], 200)
     coefficients, variance = least_squares(np.c_[y[1:-1], y[:-2]], y[2:])
@@ -102,7 +102,7 @@ def test_a_batch_whose_series_start_at_different_steps():
         assert_allclose(model.transition_cov, variance, rtol=1e-4)
 
 
-@pytest.mark.parametrize("gaps", GAPS[:3])
+@pytest.mark.parametrize("gaps", GAPS)
 def test_several_sensors(gaps):
     def build(v):
         root = np.array([[v[4], 0], [v[5], v[6]]])
@@ -130,7 +130,7 @@ def test_a_model_that_varies_is_weighted_least_squares(late):
         assert_allclose(model.transition.ravel(), expected, rtol=1e-4)
 
 
-@pytest.mark.parametrize("gaps", [0, 1, 6, 60])
+@pytest.mark.parametrize("gaps", GAPS)
 def test_a_partly_diffuse_start(gaps):
     """A diffuse autoregression is read through a second state, which is white noise."""
 
@@ -153,12 +153,13 @@ def test_a_partly_diffuse_start(gaps):
 
 
 @pytest.mark.parametrize("gaps", [1, 6, 60])
-def test_em_with_a_partly_diffuse_start(gaps):
+@pytest.mark.parametrize("fitted", ["observation_cov", "transition"])
+def test_em_with_a_partly_diffuse_start(fitted, gaps):
     """Here the second state is a constant with a prior, which gaps leave as it is."""
     start = np.diag([np.inf, 4])
     model = pc.StateSpaceModel(np.diag([0.5, 1]), np.diag([1, 0]), [1, 1], 1, None, start)
     y = model.simulate(400, rng=3)[1]
-    names = ["transition_cov", "observation_cov"]
+    names = ["transition_cov", fitted]
     expected, late = pc.fit_em(model, y, names), pc.fit_em(model, after_gaps(gaps, y), names)
     assert late.converged
     for name in names:
