@@ -19,6 +19,7 @@ Objective = Callable[[FloatArray], float]
 
 # Differences step by about this fraction of the uncertainty that one reading leaves.
 _RELATIVE_STEP = 1e-3
+_FINER = 1e-2  # What is left of the second differences, once their forecast has failed.
 _STEP_TRIALS = 60
 _LINE_TRIALS = 60
 # A curvature this far below that along the axes cannot be told from zero by differences.
@@ -107,6 +108,7 @@ def maximize(
     values: list[float] = []
     steps = 3 * _RELATIVE_STEP * np.where(start == 0, 1, np.abs(start))
     local, move, updates_left, rounding_value = None, start, 0, -math.inf
+    fineness = 1.0
     for _ in range(rule.max_iter):
         if value > rounding_value + size / 4:  # The predictions have become much sharper.
             errors, rounding_value = objective.rounding(point), value
@@ -116,7 +118,9 @@ def maximize(
             bend = _RELATIVE_STEP**2 * max(100, size, abs(value) / 100)
             bend = max(bend, min(5e3 * float(np.linalg.norm(errors)), 0.1))
         previous: Quadratic | None = local if updates_left else None
-        local = _expand(objective, point, value, steps, bend, full_hessian, previous, move)
+        local = _expand(
+            objective, point, value, steps, fineness * bend, full_hessian, previous, move
+        )
         steps, before, gain = local.better_steps, value, local.expected_gain
         if gain > slack or local.flaw or not local.is_concave:
             move, value = _line_search(objective, point, value, local.move(), gain)
@@ -135,8 +139,10 @@ def maximize(
             if higher <= value + max(bend, slack):
                 return Summit(point, values, local, None)
             point, value, values[-1] = beyond, higher, higher
-        elif local.flaw or value == before:
+        elif local.flaw or (value == before and fineness < 1):
             return Summit(point, values, None, local.flaw or _ROUGH)
+        elif value == before:  # The objective is far from quadratic over these steps.
+            fineness = _FINER
     return Summit(point, values, None, rule.out_of_iterations)
 
 

@@ -147,6 +147,17 @@ def test_so_it_is_in_logarithms_which_reach_zero_only_in_the_limit(unit):
     assert fit.log_likelihood == pytest.approx(trend_fits(y)[0].log_likelihood, abs=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_logarithms_of_variances_that_may_be_zero_in_any_units(seed):
+    rng = np.random.default_rng(seed)
+    variances = np.exp(2 * rng.normal(size=3)) * (rng.permutation(3) > 0)
+    y = 10.0 ** rng.integers(-6, 7) * pc.local_linear_trend(*variances).simulate(50, rng)[1]
+    fit = pc.fit_ml(lambda v: pc.local_linear_trend(*np.exp(v)), y, [0, 0, 0])
+    polished = pc.fit_ml(lambda v: pc.local_linear_trend(*v), y, np.exp(fit.parameters))
+    assert fit.converged
+    assert fit.log_likelihood == pytest.approx(polished.log_likelihood, abs=1e-4)
+
+
 def test_a_maximum_with_no_noise_in_the_sensor_is_a_fit_to_differences():
     y = np.sin(np.arange(80) / 4)
     for fit in trend_fits(y):
