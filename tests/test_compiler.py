@@ -98,7 +98,10 @@ def test_the_checksum_covers_every_constant_that_is_compiled_in():
         found = vars(importlib.import_module(name)).items()
         return {key for key, value in found if isinstance(value, int | float)}
 
-    kernels = [path for path in Path(run.__file__).parent.glob("*.py") if path.stem != "run"]
+    folders = Path(run.__file__).parent, Path(run.roots.__file__).parent
+    kernels = [
+        path for folder in folders for path in folder.glob("[a-z]*.py") if path.stem != "run"
+    ]
     covered = [*run.SOURCES, *Path(run.__file__).parents[3].glob("_core/compiler/*.py")]
     assigned = {
         name.strip()

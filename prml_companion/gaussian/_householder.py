@@ -11,6 +11,9 @@ import numpy as np
 Array: TypeAlias = Any  # NumPy has no type for an array of Decimal.
 Number: TypeAlias = Any
 
+# A sum this small beside its terms is rounding error, where a true zero would change a rank.
+CANCELLED = 2.0**-38
+
 
 class Reflection(NamedTuple):
     """The matrix ``I - weight * outer(normal, normal)``.

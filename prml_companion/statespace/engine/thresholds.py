@@ -1,8 +1,8 @@
 """The thresholds that the compiled and the plain recursions share. None has units."""
 
-# A sum this small beside its terms is rounding error, where a true zero would change a rank.
-CANCELLED = 2.0**-38
-# The same where no rank is at stake, so that only the last bits are cleared.
+from ...gaussian._householder import CANCELLED as CANCELLED
+
+# Stands in for CANCELLED where no rank is at stake, so that only the last bits are cleared.
 LAST_BITS = 2.0**-50
 
 # A diffuse direction gathers rounding error as it moves: at most this share at each step.

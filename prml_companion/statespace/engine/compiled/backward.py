@@ -5,8 +5,7 @@ import math
 from ...._core.compiler.jit import routine
 from ...._core.compiler.simd import LANES, Grid, after, aligned, at, transposed, view, whole
 from ...._core.validation import FloatArray
-from ..job import Outputs
-from .dense import (
+from ....gaussian._compiled.dense import (
     all_finite,
     clean_product,
     padded,
@@ -15,9 +14,10 @@ from .dense import (
     triangular_product,
     write,
 )
+from ....gaussian._compiled.reflections import triangularize
+from ..job import Outputs
 from .diffuse import clear_faint, finish_means, mark_unidentified
 from .means import map_means, means_after, read_means, write_means
-from .reflections import triangularize
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .tape import Tape, record_before
 

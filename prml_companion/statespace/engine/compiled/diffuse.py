@@ -4,6 +4,14 @@ import math
 
 from ...._core.compiler.jit import inlined, routine
 from ...._core.compiler.simd import Grid, at, transposed
+from ....gaussian._compiled.dense import (
+    blocked_product,
+    clean_product,
+    copy_wide,
+    drop_row,
+    padded,
+    subtract_row,
+)
 from ...belief import Counts
 from ..thresholds import (
     CANCELLED,
@@ -14,7 +22,6 @@ from ..thresholds import (
     LOST_PER_STEP,
     NO_WEIGHT,
 )
-from .dense import blocked_product, clean_product, copy_wide, drop_row, padded, subtract_row
 from .equations import (
     DiffusePart,
     best_pivot,

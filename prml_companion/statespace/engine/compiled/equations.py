@@ -22,9 +22,9 @@ from ...._core.compiler.simd import (
     zero_below,
 )
 from ...._core.validation import IndexArray
+from ....gaussian._compiled.dense import copy_wide, drop_row, padded, subtract_row
 from ...belief import Diffuse
 from ..thresholds import BETTER_PIVOT, CANCELLED
-from .dense import copy_wide, drop_row, padded, subtract_row
 from .means import means_after
 from .workspace import Workspace
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from ...._core.compiler.jit import inlined, routine
 from ...._core.compiler.simd import Grid, aligned, at, repeated, single, store, view, whole
 from ...._core.validation import FloatArray
+from ....gaussian._compiled.dense import all_finite, copy, copy_wide, covariance, rank, read, write
 from ...belief import Belief, Counts
 from ..job import Outputs
 from ..thresholds import SPREAD_LOSS
 from . import diffuse, equations
-from .dense import all_finite, copy, copy_wide, covariance, rank, read, write
 from .equations import DiffusePart
 from .losses import column_norm, error_growth, mean_loss, spread_loss
 from .means import map_means, read_means, write_means

@@ -4,8 +4,8 @@ import math
 
 from ...._core.compiler.jit import routine
 from ...._core.compiler.simd import Grid, at
+from ....gaussian._compiled.dense import blocked_product
 from ..thresholds import MEAN_LOSS, SPREAD_LOSS
-from .dense import blocked_product
 from .workspace import Workspace
 
 

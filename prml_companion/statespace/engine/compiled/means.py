@@ -6,7 +6,14 @@ contiguously instead, and vectors run down it.
 
 from ...._core.compiler.jit import inlined, routine
 from ...._core.compiler.simd import LANES, Grid, after, transposed
-from .dense import blocked_product, copy_wide, padded, read, row_product, write
+from ....gaussian._compiled.dense import (
+    blocked_product,
+    copy_wide,
+    padded,
+    read,
+    row_product,
+    write,
+)
 
 
 @inlined

@@ -7,9 +7,9 @@ down. That error, the *drift*, is given infinitely small sources of its own.
 
 from ...._core.compiler.jit import routine
 from ...._core.compiler.simd import at
+from ....gaussian._compiled.dense import copy, product, rank, read, subtract_row, write
+from ....gaussian._compiled.reflections import reflect, triangularize
 from ..thresholds import CANCELLED, IMPOSSIBLE
-from .dense import copy, product, rank, read, subtract_row, write
-from .reflections import reflect, triangularize
 from .workspace import Workspace
 
 

@@ -8,12 +8,18 @@ import numpy as np
 
 from ...._core.compiler.jit import kernel
 from ...._core.validation import ROUNDING_SLACK, FloatArray
+from ....gaussian._compiled import roots
 from ...belief import Belief, Counts
 from ..job import OUT_OF_RANGE, UNWANTED, BadReading, DigitsLost, GapsDiffer, Job
-from . import backward, equations, forward, roots, tape, workspace
+from . import backward, equations, forward, tape, workspace
 
-_ENGINE = Path(__file__).parents[1]
-SOURCES = [*_ENGINE.rglob("*.py"), _ENGINE.with_name("belief.py")]
+_PATTERNS = (
+    "statespace/engine/**/*.py",
+    "statespace/belief.py",
+    "gaussian/_householder.py",
+    "gaussian/_compiled/*.py",
+)
+SOURCES = [path for pattern in _PATTERNS for path in Path(__file__).parents[3].glob(pattern)]
 _NOTICE = "Compiling the Kalman %s. This takes some seconds, and is cached for later runs."
 
 _forward = kernel(forward.forward, SOURCES, _NOTICE % "filter")

@@ -2,7 +2,7 @@
 
 from ...._core.compiler.jit import inlined, routine
 from ...._core.compiler.simd import Grid
-from .dense import UNDERFLOW, copy
+from ....gaussian._compiled.dense import UNDERFLOW, copy
 
 # Changes this small beside a variable's standard deviation are the recursion's own rounding.
 _ROUNDING = 2.0**-46

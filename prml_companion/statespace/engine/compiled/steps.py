@@ -19,9 +19,9 @@ from ...._core.compiler.simd import (
     store,
     store_first,
 )
-from .dense import clean_product, copy, product, rank, read
+from ....gaussian._compiled.dense import clean_product, copy, product, rank, read
+from ....gaussian._compiled.reflections import reflect, triangularize
 from .means import map_means
-from .reflections import reflect, triangularize
 from .workspace import EQUATION, EXACT, NOISY, Workspace
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ...._core.compiler.jit import inlined
 from ...._core.compiler.simd import LANES, Grid, after, aligned, at, whole
 from ...._core.validation import FloatArray
+from ....gaussian._compiled.dense import padded
 from ...belief import Belief
-from .dense import padded
 from .means import means_after
 
 # The roles of a reading: it has no noise or is missing; it has noise; it has noise and also

@@ -2,8 +2,8 @@
 
 import math
 
-from ...._core.compiler.simd import view
-from ...._core.validation import FloatArray
+from ..._core.compiler.simd import view
+from ..._core.validation import FloatArray
 from .dense import UNDERFLOW
 
 REGULAR, SINGULAR, DOUBTFUL = range(3)

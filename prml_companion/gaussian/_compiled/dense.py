@@ -6,8 +6,8 @@ A *compact* matrix has no padding.
 
 import math
 
-from ...._core.compiler.jit import inlined, routine
-from ...._core.compiler.simd import (
+from ..._core.compiler.jit import inlined, routine
+from ..._core.compiler.simd import (
     LANES,
     Grid,
     Vector,
@@ -22,7 +22,7 @@ from ...._core.compiler.simd import (
     transposed,
     zero_below,
 )
-from ..thresholds import CANCELLED
+from .._householder import CANCELLED
 
 # A variance below this has underflowed, and its reciprocal could overflow.
 UNDERFLOW = 1e-305

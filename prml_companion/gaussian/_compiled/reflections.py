@@ -2,8 +2,8 @@
 
 import math
 
-from ...._core.compiler.jit import inlined, routine
-from ...._core.compiler.simd import (
+from ..._core.compiler.jit import inlined, routine
+from ..._core.compiler.simd import (
     LANES,
     Grid,
     Vector,
@@ -18,7 +18,7 @@ from ...._core.compiler.simd import (
     zero_below,
     zero_through,
 )
-from ..thresholds import CANCELLED
+from .._householder import CANCELLED
 from .dense import UNDERFLOW, clean_sum, padded
 
 # The pivot's row, the norm with the pivot's sign, one over the norm, and the Householder weight.
