@@ -99,9 +99,8 @@ def test_the_checksum_covers_every_constant_that_is_compiled_in():
         return {key for key, value in found if isinstance(value, int | float)}
 
     folders = Path(run.__file__).parent, Path(run.roots.__file__).parent
-    kernels = [
-        path for folder in folders for path in folder.glob("[a-z]*.py") if path.stem != "run"
-    ]
+    paths = [path for folder in folders for path in folder.glob("[a-z]*.py")]
+    kernels = [path for path in paths if path.stem != "run"]
     covered = [*run.SOURCES, *Path(run.__file__).parents[3].glob("_core/compiler/*.py")]
     assigned = {
         name.strip()

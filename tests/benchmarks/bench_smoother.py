@@ -19,6 +19,7 @@ from tests.benchmarks import smoother_peers as peers
 from tests.benchmarks.harness import Table, best_time
 from tests.benchmarks.smoother_peers import Problem, Unsupported
 from tests.cases import measure
+from tests.statespace.ordinary import added, dummies, harmonics, polynomial
 
 # States, sensors, steps, series, kind, target ratio.
 SMOOTHING = [
@@ -41,6 +42,11 @@ SMOOTHING = [
     (32, 1, 1000, 1, "gaps", 2),
     (32, 16, 1000, 1, "plain", 2),
     (32, 16, 1000, 1, "gaps", 2),
+    (4, 1, 200, 1, "quarterly", 5),
+    (4, 1, 10_000, 1, "quarterly", 5),
+    (13, 1, 600, 1, "monthly", 2),
+    (21, 1, 672, 1, "hourly", 2),
+    (21, 1, 1100, 1, "daily", 2),
     (1, 1, 500, 1000, "plain", 5),
     (4, 2, 500, 1000, "plain", 5),
     (1, 1, 500, 1000, "gaps", 5),
@@ -52,7 +58,17 @@ LIKELIHOOD = [
     (2, 1, 100_000, 1, "gaps", 2),
     (13, 1, 2000, 1, "gaps", 2),
     (32, 16, 1000, 1, "gaps", 2),
+    (13, 1, 600, 1, "monthly", 2),
+    (21, 1, 672, 1, "hourly", 2),
+    (21, 1, 1100, 1, "daily", 2),
 ]
+SEASONAL = {
+    "quarterly": [polynomial(1, [0.1]), dummies(4, 0.01)],
+    "monthly": [polynomial(2, [0.1, 1e-4]), dummies(12, 0.01)],
+    "hourly": [polynomial(1, [0.01]), harmonics(168, 10, 1e-4)],
+    "daily": [polynomial(1, [0.01]), harmonics(365.25, 10)],
+}
+WIDE = 1e4  # The peers' stand-in for a diffuse variance.
 # A peer that loops in Python is timed on a part of the data, and its time is scaled up.
 SHORT_STEPS, FEW_SERIES = 100, 2
 LONG_STEPS = 100_000  # Likewise for the others, on the longest series.
@@ -73,8 +89,12 @@ model.smooth().smoothed_state
 
 
 def make_problem(n, m, steps, series, kind):
-    """A stable model with dense matrices."""
+    """A seasonal model with a diffuse start, or a stable one with dense matrices."""
     rng = np.random.default_rng([n, m, steps])
+    if kind in SEASONAL:
+        model = added(SEASONAL[kind], 1.0, steps)
+        matrices = (getattr(model, name) for name in Problem._fields[:4])
+        return Problem(*matrices, None, None, model.simulate(steps, rng)[1])
 
     def cov(size):
         root = rng.normal(size=(size, size))
@@ -93,6 +113,9 @@ def make_problem(n, m, steps, series, kind):
 
 def affordable_part(name, problem):
     """The part of a problem on which this peer is timed."""
+    if problem.initial_cov is None:
+        n = len(problem.transition)
+        problem = problem._replace(initial_mean=np.zeros(n), initial_cov=WIDE * np.eye(n))
     if problem.y.ndim == 3 and name not in ("dynamax", "simdkalman"):
         problem = problem._replace(y=problem.y[:FEW_SERIES])
     slow = name in ("FilterPy", "pykalman") or (name == "simdkalman" and problem.y.ndim == 2)
@@ -101,10 +124,10 @@ def affordable_part(name, problem):
     return Problem(*moves, *problem[2:6], problem.y[..., :steps, :])
 
 
-def require_agreement(name, theirs, ours):
+def require_agreement(name, theirs, ours, steps):
     if isinstance(ours, dict):
         for key in ("smoothed_mean", "smoothed_cov"):
-            require_agreement(name, theirs[key], ours[key])
+            require_agreement(name, theirs[key][steps], ours[key][steps], steps)
     elif not np.allclose(theirs, ours, rtol=1e-6, atol=1e-6):
         raise AssertionError(f"{name} disagrees with prml_companion")
 
@@ -118,10 +141,12 @@ def speed_table(title, workloads, our_call, peer_calls, note):
     for n, m, steps, series, kind, target in workloads:
         problem = make_problem(n, m, steps, series, kind)
         times = {}
+        # After a wide prior, the peers' backward passes lose their digits.
+        compared = slice(-1, None) if kind in SEASONAL else slice(None)
         for name, call in peer_calls.items():
             part = affordable_part(name, problem)
             try:
-                require_agreement(name, call(part), our_call(part))
+                require_agreement(name, call(part), our_call(part), compared)
             except Unsupported:
                 continue
             times[name] = best_time(partial(call, part)) * problem.y.size / part.y.size
@@ -212,6 +237,9 @@ def tables() -> Iterator[Table]:
         peers.PEERS,
         "The filtered and smoothed moments are computed. "
         "Model construction is included; compilation is not. The lead is over the fastest peer. "
+        "The seasonal rows have a level and dummies (quarterly, monthly) or ten harmonics of a week "
+        f"(hourly) or a year (daily). There we start diffuse, and the peers from a variance of "
+        f"{WIDE:,.0f}, which is quicker for them but not exact. "
         "Gaps are a tenth of the steps, different in each series. Peers that loop in Python are "
         f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up, as are the others "
         f"beyond {LONG_STEPS:,} steps.",

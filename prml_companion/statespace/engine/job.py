@@ -52,5 +52,6 @@ class DigitsLost(Exception):
 
 OUT_OF_RANGE = (
     "the state's mean or variance leaves the range of floating-point numbers: transition grows or "
-    "shrinks it too fast for the gaps in y, or the units are too extreme"
+    "shrinks it too fast for the gaps in y (drop any leading ones, or give initial_cov), or the "
+    "units are too extreme"
 )

@@ -23,6 +23,7 @@ from .workspace import EQUATION, EXACT, Workspace, lay_out
 DONE, GAPS_DIFFER, BAD_READING, OUT_OF_RANGE, TAPE_FULL, INTERRUPTED = range(6)
 
 _LOG_TWO_PI = math.log(2 * math.pi)
+_LARGEST_SCALE = 1e151  # Beyond it, parts of a reading's variance have underflowed.
 
 
 class Stacks(NamedTuple):
@@ -186,6 +187,8 @@ def forward(
                 if w.scales[0, j]:
                     collapses |= w.noise_sd[0, j] * w.scales[0, j] < 1 / SPREAD_LOSS
                     revealed += 1
+                    if w.scales[0, j] > _LARGEST_SCALE:
+                        return _fault(OUT_OF_RANGE, 0, t, j)
             if was_diffuse:
                 counts, added = Counts(was_finite, k, rows, solved, before + t), at(kept, finite, 0)
                 (folded, k, rows, solved, _), moved, mixed = _diffuse_step(
