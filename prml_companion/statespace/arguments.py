@@ -60,7 +60,7 @@ def with_exact_turns(system: System) -> System:
     """
     stack = system.transition.stack
     sizes = np.abs(stack)
-    if not np.count_nonzero(stack[sizes < _ROUNDED_ZERO * sizes.max(initial=0)]):
+    if np.count_nonzero(sizes > _ROUNDED_ZERO) == np.count_nonzero(stack):  # The usual case.
         return system
     cosines = stack.diagonal(axis1=1, axis2=2)[:, :, None]
     turns = (stack == -stack.mT) & (cosines == cosines.mT)

@@ -59,20 +59,16 @@ class Belief(NamedTuple):
 
     def copied(self, series: int) -> "Belief":
         """A copy, which is repeated for so many series if this belief is of one."""
-        times, diffuse = series // len(self.log_density), self.diffuse
-        if self.counts.directions:
-            diffuse = Diffuse._make([array.copy() for array in diffuse])
-            if times > 1:
-                diffuse = diffuse._replace(targets=diffuse.targets.repeat(times, 1))
-        return Belief(
-            self.mean.repeat(times, 1),
-            self.sources.copy(),
-            diffuse,
-            self.counts,
-            self.log_density.repeat(times),
-            self.largest_mean.repeat(times, 1),
-            self.rounding_sources.copy(),
-        )
+        mean, sources, diffuse, counts, log_density, largest, rounding = self
+        if counts.directions:
+            diffuse = Diffuse._make(map(np.ndarray.copy, diffuse))
+        if series > len(log_density):
+            mean, log_density, largest, targets = (
+                each.repeat(series, -1) for each in (mean, log_density, largest, diffuse.targets)
+            )
+            diffuse = diffuse._replace(targets=targets)
+        arrays = log_density.copy(), largest.copy(), rounding.copy()
+        return Belief(mean.copy(), sources.copy(), diffuse, counts, *arrays)
 
     def with_visibility(self, ahead: FloatArray, so_far: FloatArray) -> "Belief":
         diffuse = Diffuse(*self.diffuse[:-2], ahead, so_far)

@@ -43,7 +43,8 @@ class FilterResult(Frozen):
     _usual_kinds = kinds.FILTERING
 
     def __init__(self, model: Any, y: FloatArray, index: Any) -> None:
-        self._set(model=model, y=y, index=index, _system=model._system, _prior=model._prior)
+        vars(self).update(model=model, y=read_only(y), index=index)
+        vars(self).update(_system=model._system, _prior=model._prior)
 
     def _run(self, wanted: kinds.Kinds = ()) -> Estimates:
         found = estimate(self._system, self._prior, self.y, wanted or self._usual_kinds)
@@ -74,10 +75,9 @@ class FilterResult(Frozen):
 
     def _sequence(self, kind: int) -> GaussianSequence:
         estimates = self._holding(kind)
-        mean, cov = estimates.mean(kind), estimates.cov(kind)
-        return (
-            GaussianSequence(mean, cov) if self.y.ndim == 3 else GaussianSequence(mean[0], cov[0])
-        )
+        if self.y.ndim == 2:
+            return GaussianSequence(*estimates.lone(kind))
+        return GaussianSequence(estimates.mean(kind), estimates.cov(kind))
 
     @cached_property
     def predicted(self) -> GaussianSequence:

@@ -39,7 +39,7 @@ class GaussianSequence(Frozen):
     cov: FloatArray
 
     def __init__(self, mean: FloatArray, cov: FloatArray) -> None:
-        self._set(mean=mean.view(), cov=cov.view())
+        vars(self).update(mean=read_only(mean.view()), cov=read_only(cov.view()))
 
     @cached_property
     def var(self) -> FloatArray:

@@ -93,7 +93,8 @@ class FilterStream(Storable):
             system = with_exact_turns(system)
             belief = belief.with_visibility(*widened(*belief.diffuse[-2:], system))
         step = estimate(system, belief, data.reshape(1, sensors), (FILTERED,), finishes=False)
-        mean, cov, belief = step.mean(FILTERED)[0, 0], step.cov(FILTERED)[0, 0], step.ends[0]
+        (means, covs), belief = step.lone(FILTERED), step.ends[0]
+        mean, cov = means[0], covs[0]
         state = None if belief.counts.directions and np.isinf(cov).any() else Gaussian(mean, cov)
         vars(self).update(_belief=belief, _mean=read_only(mean), _cov=cov)
         return state

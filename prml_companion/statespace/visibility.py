@@ -27,11 +27,12 @@ class Visibility(NamedTuple):
 
 def visibility(system: System) -> Visibility:
     """The arrays are shared, and must not be changed."""
-    transition, observation = (
-        stack if len(stack) == 1 else np.abs(stack).max(axis=0, initial=0)
-        for stack in (system.transition.stack, system.observation.stack)
-    )
-    return _visibility(transition.tobytes(), observation.tobytes(), *system.sizes)
+    transition, observation = system.transition.stack, system.observation.stack
+    return _visibility(_largest(transition), _largest(observation), *system.sizes)
+
+
+def _largest(stack: FloatArray) -> bytes:
+    return (stack if len(stack) == 1 else np.abs(stack).max(axis=0, initial=0)).tobytes()
 
 
 def widened(ahead: FloatArray, so_far: FloatArray, step: System) -> tuple[FloatArray, FloatArray]:

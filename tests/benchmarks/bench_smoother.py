@@ -237,8 +237,8 @@ def tables() -> Iterator[Table]:
         peers.PEERS,
         "The filtered and smoothed moments are computed. "
         "Model construction is included; compilation is not. The lead is over the fastest peer. "
-        "The seasonal rows have a level and dummies (quarterly, monthly) or ten harmonics of a week "
-        f"(hourly) or a year (daily). There we start diffuse, and the peers from a variance of "
+        "The seasonal rows have a level and dummies (quarterly, monthly) or ten harmonics of a "
+        "week (hourly) or a year (daily). There we start diffuse, and the peers from a variance of "
         f"{WIDE:,.0f}, which is quicker for them but not exact. "
         "Gaps are a tenth of the steps, different in each series. Peers that loop in Python are "
         f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up, as are the others "

@@ -31,20 +31,24 @@ class Estimates(NamedTuple):
 
     @classmethod
     def empty(
-        cls, kinds: Kinds, groups: int, steps: int, n: int, m: int, series: int
+        cls, kinds: Kinds, groups: int, steps: int, m: int, n: int, series: int
     ) -> "Estimates":
         means = np.empty((len(kinds) - (LAG_ONE in kinds), groups, steps, n, series))
         covs = np.empty((len(kinds), groups, steps, n, n))
         return cls(kinds, means, covs, np.empty((groups, steps, m, series)), [])
 
     def outputs(self, group: int) -> Outputs:
-        mean, cov = [UNWANTED] * 3, [UNWANTED] * 4
+        arrays = [UNWANTED] * 7
         for position, kind in enumerate(self.kinds):
-            cov[kind] = self.covs[position, group]
+            arrays[3 + kind] = self.covs[position, group]
             if kind != LAG_ONE:
-                mean[kind] = self.means[position, group]
-        innovations = self.innovations[group]
-        return Outputs(mean[0], cov[0], mean[1], cov[1], mean[2], cov[2], cov[3], innovations)
+                arrays[kind] = self.means[position, group]
+        return Outputs(*arrays, self.innovations[group])
+
+    def lone(self, kind: int) -> tuple[FloatArray, FloatArray]:
+        """The means ``(T, n)`` and covariances of a batch of one."""
+        position = self.kinds.index(kind)
+        return self.means[position, 0, :, :, 0], self.covs[position, 0]
 
     def mean(self, kind: int) -> FloatArray:
         """Shape ``(B, T, n)``."""

@@ -15,10 +15,10 @@ class Outputs(NamedTuple):
     """Arrays to fill: means ``(T, n, series)`` and covariances ``(T, n, n)``."""
 
     predicted_mean: FloatArray = UNWANTED
-    predicted_cov: FloatArray = UNWANTED
     filtered_mean: FloatArray = UNWANTED
-    filtered_cov: FloatArray = UNWANTED
     smoothed_mean: FloatArray = UNWANTED
+    predicted_cov: FloatArray = UNWANTED
+    filtered_cov: FloatArray = UNWANTED
     smoothed_cov: FloatArray = UNWANTED
     lag_one_cov: FloatArray = UNWANTED  # The last entry is zero.
     innovations: FloatArray = UNWANTED  # (T, m, series); wanted whenever the filtered moments are.

@@ -1,5 +1,6 @@
 """Passes over the data: cutting a batch into jobs, choosing a recursion, and explaining faults."""
 
+import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,7 +17,7 @@ from .job import BadReading, DigitsLost, GapsDiffer, Job, Outputs
 # Threads pay once each series takes longer than the Python around it, and there are enough.
 _THREADED_WORK, _THREADED_SERIES = 400, 32
 # The shares of its terms that a reading must keep to count as identifying, tried in turn.
-_LEAST_SHARES = (2.0**-14, 2.0**-22, 2.0**-30, 0.0)
+_LEAST_SHARES = (2.0**-4, 2.0**-8, 2.0**-14, 2.0**-22, 2.0**-30, 0.0)
 
 
 def run(job: Job, first_series: int | None = None) -> Belief:
@@ -44,25 +45,21 @@ def estimate(
     system: System, start: Belief, y: FloatArray, kinds: Kinds = FILTERING, finishes: bool = True
 ) -> Estimates:
     """Filter, and perhaps smooth, one series ``(T, m)`` or a batch ``(B, T, m)``."""
-    batched = y.ndim == 3
-    y = y if batched else y[None]
-    (batch, steps, m), n = y.shape, len(start.mean)
+    if y.ndim == 2:
+        found = Estimates.empty(kinds, 1, *y.shape, len(start.mean), 1)
+        found.ends.append(run(Job(system, start, y[None], found.outputs(0), finishes)))
+        return found
 
-    def in_groups(groups: int, series: int) -> Estimates:
-        estimates = Estimates.empty(kinds, groups, steps, n, m, series)
+    def solve(first: int, series: int = 1) -> Belief:
+        return run(Job(system, start, y[first : first + series], found.outputs(first)), first)
 
-        def solve(group: int) -> Belief:
-            job = Job(system, start, y[group : group + series], estimates.outputs(group), finishes)
-            return run(job, group if batched else None)
-
-        estimates.ends.extend([solve(0)] if groups == 1 else _each_series(solve, y, n))
-        return estimates
-
-    try:
-        return in_groups(1, batch)
-    except GapsDiffer:
-        pass  # Leaving the handler frees the first attempt's memory.
-    return in_groups(batch, 1)
+    sizes = *y.shape[1:], len(start.mean)
+    found = Estimates.empty(kinds, 1, *sizes, len(y))
+    with contextlib.suppress(GapsDiffer):
+        return found._replace(ends=[solve(0, len(y))])
+    del found  # Before its memory is needed again.
+    found = Estimates.empty(kinds, len(y), *sizes, 1)
+    return found._replace(ends=_each_series(solve, y, len(start.mean)))
 
 
 def log_likelihoods(system: System, start: Belief, y: FloatArray) -> FloatArray:
