@@ -16,10 +16,10 @@ import numpy as np
 
 from prml_companion import StateSpaceModel
 from tests.benchmarks import smoother_peers as peers
-from tests.benchmarks.harness import Table, best_time
+from tests.benchmarks.harness import Table, best_time, milliseconds
+from tests.benchmarks.seasonal import seasonal_tables
 from tests.benchmarks.smoother_peers import Problem, Unsupported
 from tests.cases import measure
-from tests.statespace.ordinary import added, dummies, harmonics, polynomial
 
 # States, sensors, steps, series, kind, target ratio.
 SMOOTHING = [
@@ -42,14 +42,9 @@ SMOOTHING = [
     (32, 1, 1000, 1, "gaps", 2),
     (32, 16, 1000, 1, "plain", 2),
     (32, 16, 1000, 1, "gaps", 2),
-    (4, 1, 200, 1, "quarterly", 5),
-    (4, 1, 10_000, 1, "quarterly", 5),
-    (13, 1, 600, 1, "monthly", 2),
-    (21, 1, 672, 1, "hourly", 2),
-    (21, 1, 1100, 1, "daily", 2),
-    (1, 1, 500, 1000, "plain", 5),
+    (1, 1, 500, 1000, "plain", None),
     (4, 2, 500, 1000, "plain", 5),
-    (1, 1, 500, 1000, "gaps", 5),
+    (1, 1, 500, 1000, "gaps", None),
     (2, 1, 500, 1000, "gaps", 5),
 ]
 LIKELIHOOD = [
@@ -58,17 +53,7 @@ LIKELIHOOD = [
     (2, 1, 100_000, 1, "gaps", 2),
     (13, 1, 2000, 1, "gaps", 2),
     (32, 16, 1000, 1, "gaps", 2),
-    (13, 1, 600, 1, "monthly", 2),
-    (21, 1, 672, 1, "hourly", 2),
-    (21, 1, 1100, 1, "daily", 2),
 ]
-SEASONAL = {
-    "quarterly": [polynomial(1, [0.1]), dummies(4, 0.01)],
-    "monthly": [polynomial(2, [0.1, 1e-4]), dummies(12, 0.01)],
-    "hourly": [polynomial(1, [0.01]), harmonics(168, 10, 1e-4)],
-    "daily": [polynomial(1, [0.01]), harmonics(365.25, 10)],
-}
-WIDE = 1e4  # The peers' stand-in for a diffuse variance.
 # A peer that loops in Python is timed on a part of the data, and its time is scaled up.
 SHORT_STEPS, FEW_SERIES = 100, 2
 LONG_STEPS = 100_000  # Likewise for the others, on the longest series.
@@ -89,12 +74,8 @@ model.smooth().smoothed_state
 
 
 def make_problem(n, m, steps, series, kind):
-    """A seasonal model with a diffuse start, or a stable one with dense matrices."""
+    """A stable model with dense matrices."""
     rng = np.random.default_rng([n, m, steps])
-    if kind in SEASONAL:
-        model = added(SEASONAL[kind], 1.0, steps)
-        matrices = (getattr(model, name) for name in Problem._fields[:4])
-        return Problem(*matrices, None, None, model.simulate(steps, rng)[1])
 
     def cov(size):
         root = rng.normal(size=(size, size))
@@ -113,9 +94,6 @@ def make_problem(n, m, steps, series, kind):
 
 def affordable_part(name, problem):
     """The part of a problem on which this peer is timed."""
-    if problem.initial_cov is None:
-        n = len(problem.transition)
-        problem = problem._replace(initial_mean=np.zeros(n), initial_cov=WIDE * np.eye(n))
     if problem.y.ndim == 3 and name not in ("dynamax", "simdkalman"):
         problem = problem._replace(y=problem.y[:FEW_SERIES])
     slow = name in ("FilterPy", "pykalman") or (name == "simdkalman" and problem.y.ndim == 2)
@@ -124,16 +102,12 @@ def affordable_part(name, problem):
     return Problem(*moves, *problem[2:6], problem.y[..., :steps, :])
 
 
-def require_agreement(name, theirs, ours, steps):
+def require_agreement(name, theirs, ours):
     if isinstance(ours, dict):
         for key in ("smoothed_mean", "smoothed_cov"):
-            require_agreement(name, theirs[key][steps], ours[key][steps], steps)
+            require_agreement(name, theirs[key], ours[key])
     elif not np.allclose(theirs, ours, rtol=1e-6, atol=1e-6):
         raise AssertionError(f"{name} disagrees with prml_companion")
-
-
-def milliseconds(seconds):
-    return f"{1e3 * seconds:,.0f}" if seconds >= 0.1 else f"{1e3 * seconds:.3g}"
 
 
 def speed_table(title, workloads, our_call, peer_calls, note):
@@ -141,12 +115,10 @@ def speed_table(title, workloads, our_call, peer_calls, note):
     for n, m, steps, series, kind, target in workloads:
         problem = make_problem(n, m, steps, series, kind)
         times = {}
-        # After a wide prior, the peers' backward passes lose their digits.
-        compared = slice(-1, None) if kind in SEASONAL else slice(None)
         for name, call in peer_calls.items():
             part = affordable_part(name, problem)
             try:
-                require_agreement(name, call(part), our_call(part), compared)
+                require_agreement(name, call(part), our_call(part))
             except Unsupported:
                 continue
             times[name] = best_time(partial(call, part)) * problem.y.size / part.y.size
@@ -154,7 +126,8 @@ def speed_table(title, workloads, our_call, peer_calls, note):
         length = f"{steps:,}" if series == 1 else f"{series:,} x {steps}"
         cells = [milliseconds(times[name]) if name in times else "n/a" for name in peer_calls]
         ratio = f"{min(times.values()) / ours:.1f}x"
-        rows.append([str(n), str(m), length, kind, ratio, f"{target}x", milliseconds(ours), *cells])
+        goal = f"{target}x" if target else "none"
+        rows.append([str(n), str(m), length, kind, ratio, goal, milliseconds(ours), *cells])
     columns = ["States", "Sensors", "Steps", "Kind", "Lead", "Target", "Ours", *peer_calls]
     return Table(title, columns, rows, note)
 
@@ -237,9 +210,6 @@ def tables() -> Iterator[Table]:
         peers.PEERS,
         "The filtered and smoothed moments are computed. "
         "Model construction is included; compilation is not. The lead is over the fastest peer. "
-        "The seasonal rows have a level and dummies (quarterly, monthly) or ten harmonics of a "
-        "week (hourly) or a year (daily). There we start diffuse, and the peers from a variance of "
-        f"{WIDE:,.0f}, which is quicker for them but not exact. "
         "Gaps are a tenth of the steps, different in each series. Peers that loop in Python are "
         f"timed on {SHORT_STEPS} steps or {FEW_SERIES} series, and scaled up, as are the others "
         f"beyond {LONG_STEPS:,} steps.",
@@ -251,5 +221,6 @@ def tables() -> Iterator[Table]:
         peers.LIKELIHOOD_PEERS,
         "The other peers loop in Python.",
     )
+    yield from seasonal_tables()
     yield start_up_table()
     yield memory_table()

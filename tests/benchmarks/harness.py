@@ -50,6 +50,10 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s"
 
 
+def milliseconds(seconds: float) -> str:
+    return f"{1e3 * seconds:,.0f}" if seconds >= 0.1 else f"{1e3 * seconds:.3g}"
+
+
 def provenance(command: str) -> str:
     """The command, hardware and versions behind a run."""
     versions = [

@@ -85,7 +85,10 @@ def _statsmodels_model(problem):
                 0, 1
             )
         model[name] = matrix
-    model.initialize_known(problem.initial_mean, problem.initial_cov)
+    if problem.initial_cov is None:
+        model.initialize_diffuse()
+    else:
+        model.initialize_known(problem.initial_mean, problem.initial_cov)
     return model
 
 

@@ -75,7 +75,7 @@ def test_a_wide_prior_gives_the_same_estimates_and_errors():
     assert_allclose(fit.standard_errors, wide.standard_errors, rtol=1e-2)
 
 
-@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize("count", [1, 4, 10])
 def test_the_period_can_be_fitted_too(count):
     y = simulated(harmonics(168, count, 672)[1], seed=count)
 
