@@ -12,12 +12,17 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util.parallel import make_chunks
 from sphinx.util.typing import ExtensionMetadata
 
+_NO_COMPILE_NOTICE = "__import__('logging').getLogger('prml_companion').setLevel('ERROR')"
+
 
 class _Client(inline.ModifiedNotebookClient):
     """Talks over Unix sockets, since kernels that start together can pick the same TCP port."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        quiet = ["--HistoryManager.enabled=False"]  # they would share one database
+        quiet = [
+            "--HistoryManager.enabled=False",  # They would share one database.
+            f"--IPKernelApp.code_to_run={_NO_COMPILE_NOTICE}",
+        ]
         super().__init__(*args, shutdown_kernel="immediate", extra_arguments=quiet, **kwargs)
 
     def create_kernel_manager(self) -> KernelManager:

@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Any, NoReturn, TypeVar
+import functools
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import numpy as np
 
 from .equality import fingerprint, same
 from .storable import State, Storable, argument_names
 
+ValueT = TypeVar("ValueT")
 ArrayT = TypeVar("ArrayT", bound=np.ndarray[Any, Any])
 
 
 def read_only(array: ArrayT) -> ArrayT:
     """Lock an array that the library owns, in place, and return it."""
-    array.setflags(False)  # The write flag. As a keyword it would take twice as long.
+    array.setflags(write=False)
     return array
+
+
+class cached_property(functools.cached_property[ValueT]):
+    """The standard one, less the slow lock that Python 3.11 shares between all instances."""
+
+    if not TYPE_CHECKING:
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            value = instance.__dict__[self.attrname] = self.func(instance)
+            return value
 
 
 class Frozen(Storable):
@@ -33,7 +47,7 @@ class Frozen(Storable):
         """Store attributes. Arrays are locked in place, so they must not be the caller's."""
         for value in fields.values():
             if type(value) is np.ndarray:
-                value.setflags(False)
+                value.setflags(write=False)
         self.__dict__.update(fields)
 
     def __setattr__(self, name: str, value: NoReturn) -> None:

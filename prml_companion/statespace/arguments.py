@@ -1,5 +1,6 @@
 """Checking a model's arguments, and laying them out as a ``System`` and a first ``Belief``."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -81,7 +82,7 @@ def initial_state(
     if cov.shape != (n, n) and not (n == cov.size == 1 and cov.ndim < 2):
         raise ValueError(f"initial_cov must have shape {(n, n)}, got {cov.shape}")
     cov, known = cov.reshape(n, n).copy(), mean[:, None].copy()
-    diffuse = [i for i, variance in enumerate(cov.diagonal().tolist()) if variance == np.inf]
+    diffuse = [i for i, variance in enumerate(cov.diagonal().tolist()) if variance == math.inf]
     directions = np.zeros((len(diffuse), n))
     for row, i in enumerate(diffuse):
         cov[i, i], known[i], directions[row, i] = 0, 0, 1
@@ -90,10 +91,11 @@ def initial_state(
                 f"initial_cov must be zero in the rest of row and column {i}, since state {i} is "
                 "diffuse (has an infinite variance)"
             )
-    cov, (root,), _, singular, _ = _covariance("initial_cov", cov)
+    cov, roots, _, singular, _ = _covariance("initial_cov", cov)
     for i in diffuse:
         cov[i, i] = np.inf
-    return mean, cov, new_belief(known, root[root.any(axis=1)] if singular else root, directions, m)
+    sources = roots[roots.any(axis=2)] if singular else roots[0]
+    return mean, cov, new_belief(known, sources, directions, m)
 
 
 # A search for parameters builds many models, and they can share their defaults.
@@ -126,9 +128,8 @@ def _shaped(name: str, value: object, shape: tuple[int, ...]) -> FloatArray:
 
 
 def _covariance(name: str, array: FloatArray) -> Parameter:
-    stacked = (-1, *array.shape[-2:])
-    found = quick_roots(array.reshape(stacked))
+    found = quick_roots(array if array.ndim == 3 else array[None])
     if found is None:
         array, roots = covariance_roots(name, array)
-        found = roots.reshape(stacked), not roots.any(axis=-1).all()
+        found = roots.reshape(-1, *roots.shape[-2:]), not roots.any(axis=-1).all()
     return Parameter(array, found[0], array.ndim == 3, found[1])

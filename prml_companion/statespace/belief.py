@@ -100,10 +100,12 @@ class Belief(NamedTuple):
 def new_belief(
     mean: FloatArray, sources: FloatArray, directions: FloatArray, sensors: int, steps: int = 0
 ) -> Belief:
-    """A belief with no equations and no visibility. It keeps ``mean`` and ``directions``."""
+    """A belief with no equations and no visibility. It keeps the arrays."""
     (n, series), k = mean.shape, len(directions)
-    room = np.zeros((max(n, len(sources)) + k, n))
-    room[: len(sources)] = sources
+    room = sources
+    if k or len(sources) < n:
+        room = np.zeros((max(n, len(sources)) + k, n))
+        room[: len(sources)] = sources
     diffuse, *rest = _blanks(k, n, sensors, series)
     diffuse = Diffuse(directions, *diffuse[1:]) if k else diffuse
     return Belief(mean, room, diffuse, Counts(len(sources), k, steps=steps), *rest)

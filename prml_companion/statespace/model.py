@@ -94,10 +94,10 @@ class StateSpaceModel(Frozen):
         if prior.counts.directions:
             system = with_exact_turns(system)
             prior = prior.with_visibility(*visibility(system))
-        values = {}
+        values, steps = {}, None
         for name, given in zip(NAMES, system, strict=True):
             values[name] = given.value
-            if given.varies:
+            if given.varies and steps is None:
                 steps = len(given.stack) + (name in TRANSITION_NAMES)
                 system.require_lengths(steps - 1, steps, f"{name} implies T = {steps}")
         self._set(**values, initial_mean=mean, initial_cov=cov, _system=system, _prior=prior)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core import validation as validate
-from .._core.frozen import Frozen, read_only
+from .._core.frozen import Frozen, cached_property, read_only
 from .._core.validation import FloatArray, Seed, Size
 from .belief import Belief
 from .engine import estimates as kinds
@@ -43,8 +42,7 @@ class FilterResult(Frozen):
     _usual_kinds = kinds.FILTERING
 
     def __init__(self, model: Any, y: FloatArray, index: Any) -> None:
-        vars(self).update(model=model, y=read_only(y), index=index)
-        vars(self).update(_system=model._system, _prior=model._prior)
+        self._set(model=model, y=y, index=index, _system=model._system, _prior=model._prior)
 
     def _run(self, wanted: kinds.Kinds = ()) -> Estimates:
         found = estimate(self._system, self._prior, self.y, wanted or self._usual_kinds)

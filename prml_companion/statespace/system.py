@@ -43,8 +43,9 @@ class System(NamedTuple):
 
     def require_lengths(self, transitions: int, observations: int, reason: str) -> None:
         """Refuse a varying parameter that has the wrong number of entries."""
-        for name, given in zip(NAMES, self, strict=True):
+        for position, given in enumerate(self):
             if given.varies:
+                name = NAMES[position]
                 due = transitions if name in TRANSITION_NAMES else observations
                 if len(given.stack) != due:
                     rule = "step" if due == observations else "move between steps (T - 1)"

@@ -1,11 +1,13 @@
 """Each mistake gets an error that names the argument."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from scipy.linalg import solve_discrete_lyapunov, toeplitz
 from scipy.stats import multivariate_normal
 
-from prml_companion import StateSpaceModel
+from prml_companion import StateSpaceModel, local_linear_trend
 
 pytestmark = pytest.mark.usefixtures("both_recursions")
 GOOD = {
@@ -134,3 +136,27 @@ def test_overflow_is_an_error():
         StateSpaceModel(10, 1, 1, 1, 0, 1).smooth([*[np.nan] * 400, 1])
     with pytest.raises(ValueError, match="range of floating-point"):
         StateSpaceModel(0.5, 1, 1, 1).smooth([*[np.nan] * 700, 1])
+
+
+@pytest.mark.parametrize(("miss", "refused"), [(1e-9, False), (3e-9, True)])
+def test_how_far_a_determined_reading_may_miss(miss, refused):
+    with pytest.raises(ValueError, match="impossible") if refused else contextlib.nullcontext():
+        assert StateSpaceModel(1, 0, 1, 0).filter([1, 1 + miss]).filtered.sd[1] == 0
+
+
+@pytest.mark.parametrize(("difference", "sd"), [(2.0**-36, 2.0**36.5), (2.0**-40, np.inf)])
+def test_how_many_digits_must_cancel_to_hide_a_state(difference, sd):
+    model = StateSpaceModel(np.eye(2), np.eye(2), [[1, 1], [1, 1 + difference]], np.eye(2))
+    assert model.smooth([[1, 2]]).smoothed.sd[0, 1] == pytest.approx(sd, rel=1e-4)
+
+
+@pytest.mark.parametrize("variance", [1e-304, 1e-299, 1e300])
+def test_extreme_variances_are_right_or_refused(variance):
+    y, unit = np.array([1.0, 3, 2, 5, 7]), variance**0.5
+    expected = local_linear_trend(1, 0.5, 0.1).smooth(y).smoothed.mean
+    model = local_linear_trend(variance, 0.5 * variance, 0.1 * variance)
+    if variance < 1e-300:
+        with pytest.raises(ValueError, match="range of floating-point"):
+            model.smooth(y * unit)
+    else:
+        assert np.allclose(model.smooth(y * unit).smoothed.mean / unit, expected, rtol=1e-13)

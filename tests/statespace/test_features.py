@@ -57,7 +57,7 @@ def test_a_batch_equals_its_series(rng, series, gaps, n, m):
 
 
 def test_a_batch_large_enough_for_threads(rng):
-    y = with_gaps(rng, rng.normal(size=(67, 300, 1)))
+    y = with_gaps(rng, rng.normal(size=(200, 300, 1)))
     result, alone = TREND.smooth(y), [TREND.smooth(series) for series in y]
     assert_array_equal(result.smoothed.mean, [each.smoothed.mean for each in alone])
     assert_array_equal(result.log_likelihood, [each.log_likelihood for each in alone])

@@ -128,14 +128,14 @@ def blocked_product(
 @inlined
 def product(out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int) -> None:
     """``out = base + a @ b``. Only ``a`` may be compact or transposed; ``out`` may be ``base``."""
-    if rows < 4 and columns <= LANES:
+    if rows <= 4 and columns <= LANES:
         for i in range(rows):
             row_product(out, base, a, b, i, 0, inner)
     else:
         blocked_product(out, base, a, b, rows, inner, columns)
 
 
-@routine
+@inlined
 def triangular_product(
     out: Grid, zero: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int
 ) -> None:
@@ -143,7 +143,7 @@ def triangular_product(
     i = 0
     while i < rows:
         count = min(4, rows - i)
-        blocked_product(at(out, i, 0), zero, at(a, i, i), at(b, i, 0), count, inner - i, columns)
+        product(at(out, i, 0), zero, at(a, i, i), at(b, i, 0), count, inner - i, columns)
         i += 4
 
 

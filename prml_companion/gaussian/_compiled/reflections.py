@@ -113,12 +113,14 @@ def reflect(out: Grid, sources: Grid, rows: int, column: int, stop: int, clean: 
         return 0.0
     norm, entry = math.sqrt(variance), sources[pivot, column]
     inverse = norm / variance  # NaN after an overflow, where 1 / norm would hide it as 0.
-    reflection = pivot, math.copysign(norm, entry), inverse, inverse * (-1 / (norm + abs(entry)))
+    reflection = pivot, math.copysign(norm, entry), inverse, -1 / (variance + norm * abs(entry))
     start = column & -LANES
     if clean:
         _reflect_cleanly(out, sources, rows, column, reflection, stop)
-    elif stop - start > LANES:
+    elif stop - start > 2 * LANES:
         _reflect_wide(out, sources, rows, column, reflection, stop)
+    elif stop - start > LANES:
+        _reflect_strip(out, sources, rows, column, reflection, start, double())
     else:
         _reflect_strip(out, sources, rows, column, reflection, start, single())
     return inverse

@@ -32,29 +32,28 @@ def factor(covs: FloatArray, roots: FloatArray, scratch: FloatArray, slack: floa
                     return DOUBTFUL
                 rest[i, j] = cov[i, j]
             share[0, i] = 1 / cov[i, i] if cov[i, i] > UNDERFLOW else 0.0
-        rank = 0
+        rank = first = 0  # The variables before ``first`` have been pivots.
         while rank < size:
-            strongest = 0.0
-            for i in range(size):
-                if rest[i, i] * share[0, i] > strongest:
-                    strongest = rest[i, i] * share[0, i]
-            if strongest <= noise:
-                break
-            pivot = 0
-            while rest[pivot, pivot] * share[0, pivot] < _WEAK_PIVOT * strongest:
-                pivot += 1
+            pivot = first
+            if not rest[first, first] * share[0, first] >= _WEAK_PIVOT:
+                strongest = 0.0
+                for i in range(first, size):
+                    strongest = max(strongest, rest[i, i] * share[0, i])
+                if not strongest > noise:
+                    break
+                while not rest[pivot, pivot] * share[0, pivot] >= _WEAK_PIVOT * strongest:
+                    pivot += 1
             inverse = 1 / math.sqrt(rest[pivot, pivot])
-            for i in range(size):
+            for i in range(first, size):
                 low, high = (pivot, i) if i > pivot else (i, pivot)
                 if abs(rest[high, low]) > noise * abs(cov[high, low]) or i == pivot:
                     root[rank, i] = rest[high, low] * inverse
-            for i in range(size):
-                if root[rank, i] != 0:
-                    for j in range(i + 1):
-                        rest[i, j] -= root[rank, i] * root[rank, j]
-            for i in range(size):
-                rest[i, pivot] = rest[pivot, i] = 0.0
-            rank += 1
+                rest[high, low] = 0.0
+            rank, first = rank + 1, first + (pivot == first)
+            for i in range(first, size):
+                if root[rank - 1, i] != 0 and i != pivot:
+                    for j in range(first, i + 1):
+                        rest[i, j] -= root[rank - 1, i] * root[rank - 1, j] * (j != pivot)
         if rank < size:
             finding = SINGULAR
             for i in range(size):

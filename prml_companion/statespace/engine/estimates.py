@@ -30,20 +30,20 @@ class Estimates(NamedTuple):
     ends: list[Belief]  # One for each group.
 
     @classmethod
-    def empty(
-        cls, kinds: Kinds, groups: int, steps: int, m: int, n: int, series: int
-    ) -> "Estimates":
+    def empty(cls, kinds: Kinds, y: FloatArray, n: int, groups: int) -> "Estimates":
+        """Room for a batch ``y (B, T, m)`` in so many groups."""
+        (_, steps, m), series = y.shape, len(y) // groups
         means = np.empty((len(kinds) - (LAG_ONE in kinds), groups, steps, n, series))
         covs = np.empty((len(kinds), groups, steps, n, n))
         return cls(kinds, means, covs, np.empty((groups, steps, m, series)), [])
 
     def outputs(self, group: int) -> Outputs:
-        arrays = [UNWANTED] * 7
+        arrays = [UNWANTED] * 7 + [self.innovations[group]]
         for position, kind in enumerate(self.kinds):
             arrays[3 + kind] = self.covs[position, group]
             if kind != LAG_ONE:
                 arrays[kind] = self.means[position, group]
-        return Outputs(*arrays, self.innovations[group])
+        return Outputs(*arrays)
 
     def lone(self, kind: int) -> tuple[FloatArray, FloatArray]:
         """The means ``(T, n)`` and covariances of a batch of one."""

@@ -14,8 +14,8 @@ from . import backend
 from .estimates import FILTERING, Estimates, Kinds, totals
 from .job import BadReading, DigitsLost, GapsDiffer, Job, Outputs
 
-# Threads pay once each series takes longer than the Python around it, and there are enough.
-_THREADED_WORK, _THREADED_SERIES = 400, 32
+# Threads pay once a series has this many steps times states. Each task has about the second number.
+_THREADED_WORK, _TASK_WORK = 400, 50_000
 # The shares of its terms that a reading must keep to count as identifying, tried in turn.
 _LEAST_SHARES = (2.0**-4, 2.0**-8, 2.0**-14, 2.0**-22, 2.0**-30, 0.0)
 
@@ -45,21 +45,22 @@ def estimate(
     system: System, start: Belief, y: FloatArray, kinds: Kinds = FILTERING, finishes: bool = True
 ) -> Estimates:
     """Filter, and perhaps smooth, one series ``(T, m)`` or a batch ``(B, T, m)``."""
+    n = len(start.mean)
     if y.ndim == 2:
-        found = Estimates.empty(kinds, 1, *y.shape, len(start.mean), 1)
-        found.ends.append(run(Job(system, start, y[None], found.outputs(0), finishes)))
+        y = y[None]
+        found = Estimates.empty(kinds, y, n, 1)
+        found.ends.append(run(Job(system, start, y, found.outputs(0), finishes)))
         return found
 
     def solve(first: int, series: int = 1) -> Belief:
         return run(Job(system, start, y[first : first + series], found.outputs(first)), first)
 
-    sizes = *y.shape[1:], len(start.mean)
-    found = Estimates.empty(kinds, 1, *sizes, len(y))
+    found = Estimates.empty(kinds, y, n, 1)
     with contextlib.suppress(GapsDiffer):
         return found._replace(ends=[solve(0, len(y))])
     del found  # Before its memory is needed again.
-    found = Estimates.empty(kinds, len(y), *sizes, 1)
-    return found._replace(ends=_each_series(solve, y, len(start.mean)))
+    found = Estimates.empty(kinds, y, n, len(y))
+    return found._replace(ends=_each_series(solve, y, n))
 
 
 def log_likelihoods(system: System, start: Belief, y: FloatArray) -> FloatArray:
@@ -120,10 +121,11 @@ def identifying(system: System, start: Belief, y: FloatArray) -> NDArray[np.bool
 
 def _each_series(solve: Callable[[int], Belief], y: FloatArray, states: int) -> list[Belief]:
     series, steps, _ = y.shape
-    shares = np.array_split(np.arange(series), max(series // _THREADED_SERIES, 1))
-    threads = min(backend.threads(), len(shares))
+    tasks = min(series, series * steps * states // _TASK_WORK)
+    threads = min(backend.threads(), tasks)
     if threads < 2 or steps * states < _THREADED_WORK:
         return [solve(number) for number in range(series)]
     with ThreadPoolExecutor(threads) as pool:
+        shares = np.array_split(np.arange(series), tasks)
         parts = pool.map(lambda share: [solve(number) for number in share.tolist()], shares)
         return [end for part in parts for end in part]

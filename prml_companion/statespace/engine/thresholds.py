@@ -1,4 +1,4 @@
-"""The thresholds that the compiled and the plain recursions share. None has units."""
+"""The thresholds that the compiled and the plain recursions share. Only the last has units."""
 
 from ...gaussian._householder import CANCELLED as CANCELLED
 
@@ -25,3 +25,6 @@ MEAN_LOSS = 2.0**20
 SPREAD_LOSS = 2.0**26
 # How far a noise-free reading may be from the value that earlier ones give it, beside its terms.
 IMPOSSIBLE = 2.0**-30
+
+# Under this standard deviation, parts of a reading's variance may have underflowed.
+SMALLEST_SD = 1e-151

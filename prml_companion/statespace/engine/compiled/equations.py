@@ -58,9 +58,8 @@ class DiffusePart(NamedTuple):
 
 def scratch_size(n: int, m: int, capacity: int, series: int) -> int:
     """A bound on the memory that ``lay_out`` uses."""
-    return (7 * capacity + 8) * (n + m + capacity + series + 3 * LANES) + 2 * LANES * (
-        series + LANES
-    )
+    row = 6 * capacity + m + series + 8 * LANES
+    return (capacity - n + 2) * row + 2 * (n + LANES) * (series + LANES) + 5 * (capacity + LANES)
 
 
 @inlined

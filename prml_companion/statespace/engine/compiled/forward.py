@@ -9,7 +9,7 @@ from ...._core.validation import FloatArray
 from ....gaussian._compiled.dense import all_finite, copy, copy_wide, covariance, rank, read, write
 from ...belief import Belief, Counts
 from ..job import Outputs
-from ..thresholds import SPREAD_LOSS
+from ..thresholds import SMALLEST_SD, SPREAD_LOSS
 from . import diffuse, equations
 from .equations import DiffusePart
 from .losses import column_norm, error_growth, mean_loss, spread_loss
@@ -23,7 +23,6 @@ from .workspace import EQUATION, EXACT, Workspace, lay_out
 DONE, GAPS_DIFFER, BAD_READING, OUT_OF_RANGE, TAPE_FULL, INTERRUPTED = range(6)
 
 _LOG_TWO_PI = math.log(2 * math.pi)
-_LARGEST_SCALE = 1e151  # Beyond it, parts of a reading's variance have underflowed.
 
 
 class Stacks(NamedTuple):
@@ -187,7 +186,7 @@ def forward(
                 if w.scales[0, j]:
                     collapses |= w.noise_sd[0, j] * w.scales[0, j] < 1 / SPREAD_LOSS
                     revealed += 1
-                    if w.scales[0, j] > _LARGEST_SCALE:
+                    if w.scales[0, j] * SMALLEST_SD > 1:
                         return _fault(OUT_OF_RANGE, 0, t, j)
             if was_diffuse:
                 counts, added = Counts(was_finite, k, rows, solved, before + t), at(kept, finite, 0)

@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -51,22 +52,20 @@ def run(job: Job) -> Belief:
 
 def quick_roots(covs: FloatArray) -> tuple[FloatArray, bool] | None:
     """See ``backend.quick_roots``."""
-    found = np.zeros(covs.shape)
-    finding = _factor(covs, found, np.empty((2, *covs.shape[1:])), ROUNDING_SLACK)
+    found, size = np.zeros(covs.shape), covs.shape[1]
+    finding = _factor(covs, found, np.empty((2, size, size)), ROUNDING_SLACK)
     return None if finding == roots.DOUBTFUL else (found, finding == roots.SINGULAR)
 
 
 def _run(job: Job, interrupt: FloatArray, all_large: bool = False) -> Belief:
     system, start, y, out, finishes, rng, least_share = job
     (series, steps, m), (capacity, n) = y.shape, start.sources.shape
-    sizes, is_diffuse = (n, m, capacity, series), start.counts.directions > 0
     kept = _new_tape(job, all_large) if len(out.smoothed_mean) or rng else _NO_TAPE
     f, q, b, h, r, d = system
     stacks = forward.Stacks(f.stack, q.stack, b.stack, h.stack, r.stack, d.stack)
     options = forward.Options(r.singular, finishes, least_share, interrupt)
-    room = workspace.scratch_size(*sizes) + (equations.scratch_size(*sizes) if is_diffuse else 0)
-    end = start.copied(series)
-    report = _forward(y, stacks, end, out, kept, options, np.zeros(room))
+    end, scratch = start.copied(series), np.zeros(_scratch_size(n, m, capacity, series))
+    report = _forward(y, stacks, end, out, kept, options, scratch)
     if report.status == forward.TAPE_FULL and not all_large:
         del kept
         return _run(job, interrupt, all_large=True)
@@ -92,12 +91,18 @@ def _run(job: Job, interrupt: FloatArray, all_large: bool = False) -> Belief:
     return Belief(*end[:3], Counts(*report.counts), *end[4:])
 
 
+@lru_cache(maxsize=16)
+def _scratch_size(n: int, m: int, capacity: int, series: int) -> int:
+    sizes = n, m, capacity, series
+    return workspace.scratch_size(*sizes) + (equations.scratch_size(*sizes) if capacity > n else 0)
+
+
 def _new_tape(job: Job, all_large: bool) -> tape.Tape:
     """The outputs lend their memory where they can."""
     (series, steps, _), (capacity, n), out = job.y.shape, job.start.sources.shape, job.outputs
     # Records are larger while there are diffuse coefficients, which is seldom for long.
     records = np.empty(tape.size(steps, n, steps if all_large else 4 * n, capacity))
-    if capacity == n and not job.start.counts.directions and not job.rng:
+    if capacity == n and not job.rng:
         return tape.Tape(records, out.smoothed_mean, out.filtered_mean)
     means = np.empty((steps, n, series)) if job.rng else out.smoothed_mean
     spare = means if job.start.counts.directions else out.filtered_mean

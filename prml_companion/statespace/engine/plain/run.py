@@ -18,7 +18,7 @@ from ....gaussian._householder import Array
 from ...belief import Belief
 from ...system import Parameter
 from ..job import OUT_OF_RANGE, BadReading, DigitsLost, GapsDiffer, Job, Outputs
-from ..thresholds import CANCELLED, IMPOSSIBLE, LAST_BITS, MEAN_LOSS, SPREAD_LOSS
+from ..thresholds import CANCELLED, IMPOSSIBLE, LAST_BITS, MEAN_LOSS, SMALLEST_SD, SPREAD_LOSS
 from . import backward
 from .forward import Arithmetic, Filter
 
@@ -143,6 +143,8 @@ class _FloatChecks:
             if wrong.any():
                 raise BadReading(int(wrong.argmax()), t, j)
             return
+        if gain[j] < SMALLEST_SD and self.noise_sd[j]:
+            raise ValueError(OUT_OF_RANGE)
         self._note(self.sd, np.linalg.norm(state.sources[:, state.x], axis=0), SPREAD_LOSS)
         if self.noise_free:
             self._note(abs(self.error[j]), abs(gain[j]) + self.terms[j, 0], MEAN_LOSS)
