@@ -22,17 +22,8 @@ from ..thresholds import (
     LOST_PER_STEP,
     NO_WEIGHT,
 )
-from .equations import (
-    DiffusePart,
-    best_pivot,
-    clear_entry,
-    mark_seen,
-    refactor,
-    size,
-    solve_for,
-    subtract,
-    weigh,
-)
+from . import equations
+from .equations import DiffusePart, best_pivot, mark_seen, size, solve_for, subtract, weigh
 from .means import map_means
 from .steps import reveal
 from .workspace import EQUATION, EXACT, Workspace
@@ -85,55 +76,63 @@ def read(
 ) -> Counts:
     """Take in sensor j's reading: as an equation if it has noise, and as a constraint if not."""
     sources, k, rows, rank, steps = counts
-    scale, gain, shown = w.scales[0, j], at(w.gains, j, 0), transposed(at(d.directions, 0, j))
-    floor, so_far = CANCELLED + LOST_PER_STEP * (steps - 1), at(d.so_far, j, 0)
+    noisy, so_far = w.scales[0, j] != 0, at(d.so_far, j, 0)
+    floor = CANCELLED + LOST_PER_STEP * (steps - 1)
     # While there are equations, the rank of their factor decides what is rounding error.
-    least, involved = LAST_BITS if scale and rows else floor, False
+    least, involved = LAST_BITS if noisy and rows else floor, False
     mark_seen(d, k, rows)
     for i in range(k):
-        if abs(shown[0, i]) <= least * size(at(d.states, i, 0), so_far, w.n):
-            shown[0, i] = 0.0
-        involved |= shown[0, i] != 0
-        d.entries[0, i] = 0.0 if scale and d.seen[0, i] else shown[0, i]
+        if abs(d.directions[i, j]) <= least * size(d.states, i, so_far, w.n):
+            d.directions[i, j] = 0.0
+        involved |= d.directions[i, j] != 0
+        d.entries[0, i] = 0.0 if noisy and d.seen[0, i] else d.directions[i, j]
         if d.entries[0, i]:
-            d.sizes[0, i] = size(at(d.states, i, 0), at(d.ahead, j, 0), w.n)
+            d.sizes[0, i] = size(d.states, i, at(d.ahead, j, 0), w.n)
     pivot, share = best_pivot(d.entries, d.sizes, k, -1)
-    if scale:
-        d.sensor_weights[0, j] = scale
-    elif pivot >= 0 and abs(shown[0, pivot]) >= least_share * size(
-        at(d.states, pivot, 0), so_far, w.n
-    ):
-        w.scales[0, j] = 1.0
+    if noisy:
+        d.sensor_weights[0, j] = w.scales[0, j]
+    elif pivot >= 0:
+        is_clear = abs(d.entries[0, pivot]) >= least_share * size(d.states, pivot, so_far, w.n)
+        w.scales[0, j] = 1.0 if is_clear else 0.0
     reveal(w, j, w.scales[0, j], EXACT, w.zero, False)
     if not involved or not w.scales[0, j]:
         return counts
 
-    if scale:
+    if noisy:
         if share * LARGEST_TERM >= 1:  # Then the others can stay unseen, exactly.
             subtract(d, k, rows, stop, pivot)
-        for i in range(k):
-            entry, terms = shown[0, i] * scale, size(at(d.states, i, 0), so_far, w.n) * scale
-            d.factor[rows, i], d.magnitudes[rows, i] = entry, max(terms, abs(entry)) * (entry != 0)
-            subtract_row(
-                at(d.directions, i, 0), entry, gain, stop, CANCELLED if clean else LAST_BITS
-            )
-        copy_wide(at(d.targets, rows, 0), at(w.errors, j, 0), 1, w.series, True)
-        for row in range(rank):
-            clear_entry(d, k, row, rows)
-        copy_wide(at(w.innovations, j, 0), at(d.targets, rows, 0), 1, w.series, True)
-        w.roles[0, j], d.pivots[rows], rows = EQUATION, -1, rows + 1
+        _add_equation(w, d, counts, j, stop, CANCELLED if clean else LAST_BITS)
+        rows += 1
     else:
         for row in range(rows):
-            multiple = d.factor[row, pivot] / shown[0, pivot]
+            multiple = d.factor[row, pivot] / d.entries[0, pivot]
             subtract_row(at(d.targets, row, 0), multiple, at(w.errors, j, 0), w.series, 0.0)
-        solve_for(d, k, rows, stop, pivot, gain)
+        solve_for(d, k, rows, stop, pivot, at(w.gains, j, 0))
         k -= 1
     weigh(d, d.ahead, w.m)
-    kept, new_rank = refactor(d, k, rows, floor * math.sqrt(steps))
+    kept, new_rank = equations.refactor(d, k, rows, floor * math.sqrt(steps))
     _add_residuals(w, d, kept, rows)
     for b in range(w.series if new_rank > rank else 0):
         w.innovations[j, b] = math.nan
     return Counts(sources, k, kept, new_rank, steps)
+
+
+@inlined
+def _add_equation(
+    w: Workspace, d: DiffusePart, counts: Counts, j: int, stop: int, floor: float
+) -> None:
+    """Move the directions by the sensor's gain, and find the innovation given the equations."""
+    k, last, scale = counts.directions, counts.equations, w.scales[0, j]
+    for i in range(k):
+        entry = d.directions[i, j] * scale
+        terms = size(d.states, i, at(d.so_far, j, 0), w.n) * scale
+        d.factor[last, i], d.magnitudes[last, i] = entry, max(terms, abs(entry)) * (entry != 0)
+        subtract_row(at(d.directions, i, 0), entry, at(w.gains, j, 0), stop, floor)
+    copy_wide(at(d.targets, last, 0), at(w.errors, j, 0), 1, w.series, True)
+    for row in range(counts.rank):
+        equations.clear_entry(d, k, row, last)
+    copy_wide(at(w.innovations, j, 0), at(d.targets, last, 0), 1, w.series, True)
+    w.roles[0, j], d.pivots[last] = EQUATION, -1
 
 
 @inlined
@@ -150,7 +149,7 @@ def fold(w: Workspace, d: DiffusePart, counts: Counts, stop: int, everything: bo
     weigh(d, d.ahead, w.m)
     while rank:
         pivot, place = d.pivots[0], w.m + counts.directions - k
-        terms = size(at(d.states, pivot, 0), d.weights, w.n)
+        terms = size(d.states, pivot, d.weights, w.n)
         if not everything and terms > LARGEST_TERM * abs(d.factor[0, pivot]):
             return Counts(sources, k, rows, rank, steps)
         copy_wide(d.entries, d.factor, 1, k, True)

@@ -107,10 +107,11 @@ def weigh(d: DiffusePart, visibility: Grid, m: int) -> None:
 
 
 @routine
-def size(direction: Grid, weights: Grid, n: int) -> float:
+def size(directions: Grid, i: int, weights: Grid, n: int) -> float:
+    """What a sensor with these weights would see of a direction if no terms cancelled."""
     total = 0.0
     for j in range(n):
-        total += abs(direction[0, j]) * weights[0, j]
+        total += abs(directions[i, j]) * weights[0, j]
     return total
 
 
@@ -215,7 +216,7 @@ def _best_column(d: DiffusePart, k: int, first: int, rows: int, floor: float) ->
 def refactor(d: DiffusePart, k: int, rows: int, floor: float) -> tuple[int, int]:
     """Triangularize the factor, best column first. Returns its rows that are not zero, and rank."""
     for i in range(k):
-        d.sizes[0, i] = size(at(d.states, i, 0), d.weights, d.n)
+        d.sizes[0, i] = size(d.states, i, d.weights, d.n)
     row = rank = 0
     while row < min(rows, k):
         pivot = _best_column(d, k, row, rows, floor)

@@ -51,7 +51,7 @@ class Report(NamedTuple):
     counts: tuple[int, int, int, int, int]
     loss: float
     tape_end: int
-    last_mixed: int  # The last step at which an equation held a coefficient of no pivot.
+    last_mixed: int  # The last step that left more coefficients in the equations than their rank.
 
 
 @routine
@@ -86,7 +86,7 @@ def _diffuse_step(
     """Put the new sources and the directions in ``kept``, over ``columns`` of ``[x z]``.
 
     Returns the counts, with the sources that were added; whether the coefficients changed; and
-    whether an equation holds one that has no pivot.
+    whether the equations hold more of them than their rank.
     """
     diffuse.move(w, d, counts, columns)
     if keeps_prior:
