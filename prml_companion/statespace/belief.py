@@ -30,11 +30,6 @@ class Diffuse(NamedTuple):
     visibility_ahead: FloatArray  # (m, n); see ``visibility``.
     visibility_so_far: FloatArray  # (m, n): the same, from the steps up to this one.
 
-    def weights_so_far(self) -> FloatArray:
-        """The most that one unit of each state can have added to a reading, in deviations."""
-        weights: FloatArray = (self.sensor_weights[:, None] * self.visibility_so_far).max(axis=0)
-        return weights
-
 
 class Counts(NamedTuple):
     """How much of a belief's arrays is in use."""

@@ -62,7 +62,7 @@ def forecast_from(
 
 
 def _with_lagged_observation(system: System, steps: int) -> System:
-    """The system whose state is ``(x[t], y[t - 1])``, for ``steps + 1`` moves, with a blind sensor.
+    """The system whose state is ``(x[t], y[t - 1])``, for ``steps + 1`` moves, with blind sensors.
 
     The filter then gives the observations' moments too, and knows which of them are identified.
     """
@@ -78,7 +78,7 @@ def _with_lagged_observation(system: System, steps: int) -> System:
         stack[int(varies) :, row:, column : column + sensor.stack.shape[2]] = sensor.stack
         return Parameter(stack, stack, varies)
 
-    blind = [np.zeros(shape) for shape in ((1, 1, n + m), (1, 1, 1), (1, 1, 1))]
+    blind = [np.zeros(shape) for shape in ((1, m, n + m), (1, m, m), (1, 1, m))]
     return System(
         combined(system.transition, system.observation, n + m, (n, 0)),
         combined(system.transition_cov, system.observation_cov, n + m, (n, n)),
@@ -92,6 +92,11 @@ def _propagate(joint: System, end: Belief, steps: int) -> tuple[FloatArray, Floa
     mean, rows = np.zeros((size, series)), np.zeros((finite + k, size))
     mean[:n], rows[:finite, :n] = end.mean, end.sources[:finite]
     rows[finite:, :n] = end.diffuse.directions[:k]
-    start = new_belief(mean, rows[:finite], rows[finite:], sensors=1, steps=1)
-    estimates = estimate(joint, start, np.broadcast_to(np.nan, (series, steps + 1, 1)))
+    start = new_belief(mean, rows[:finite], rows[finite:], size - n, steps=1)
+    if k:  # The real sensors' scales tell which entries of a direction are rounding error.
+        seen = np.abs(joint.transition.stack[:, n:]).max(axis=0) + np.eye(size)[n:]
+        seen[:, :n] = np.maximum(seen[:, :n], end.diffuse.visibility_so_far)
+        scales = {"sensor_weights": end.diffuse.sensor_weights, "visibility_so_far": seen}
+        start = start._replace(diffuse=start.diffuse._replace(**scales))
+    estimates = estimate(joint, start, np.broadcast_to(np.nan, (series, steps + 1, size - n)))
     return estimates.mean(PREDICTED), estimates.cov(PREDICTED)

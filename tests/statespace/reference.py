@@ -5,6 +5,7 @@ import math
 from decimal import Decimal
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from prml_companion import StateSpaceModel
 from tests.cases import measure
@@ -191,3 +192,23 @@ def hard_problem(rng, kinds, steps=7):
         states, sensors = (2.0 ** rng.integers(-30, 30, size) for size in (n, m))
         model, y = in_units(model, states, sensors), y * sensors
     return model, y
+
+
+def sensor_problem(rng):
+    """A few steps of an everyday model under several sensors, which often leave states unknown."""
+    trend, season = [[1, 1], [0, 1]], [[-1, -1, -1], [1, 0, 0], [0, 1, 0]]
+    parts = [[1], [1], [0.625], trend, [[1, 0.375], [0, 1]], season, [[0.75, 0.5], [-0.5, 0.75]]]
+    transition = block_diag(*(parts[i] for i in rng.integers(len(parts), size=rng.integers(2, 4))))
+    n, m, steps = len(transition), rng.integers(2, 4), rng.integers(1, 8)
+    entries = [0, 0, 1, 1, *rng.choice([-1, 0.5, 3], 2)]
+    observation = rng.choice(entries, (steps, m, n) if rng.random() < 0.25 else (m, n))
+    observation[..., np.arange(m), rng.permutation(max(n, m))[:m] % n] = 1
+    mixing = np.eye(m) + np.tril(dyadic(rng, m, m), -1) * (rng.random() < 0.3)
+    sds = rng.choice([1, 1.5, 0.375], m)
+    sds[rng.integers(m)] *= rng.choice([1, 0, 2.0**-30 if (mixing == np.eye(m)).all() else 1])
+    push = random_cov(rng, n) if rng.random() < 0.3 else np.diag(rng.choice([0, 0.1, 1], n))
+    noise = (mixing * sds) @ (mixing * sds).T
+    model = StateSpaceModel(transition, push, observation, noise, None, np.eye(n))
+    y = with_gaps(rng, model.simulate(steps, rng)[1], 0.15)
+    y[: rng.integers(steps), rng.integers(m)] = np.nan
+    return model.replace(initial_cov=np.diag(rng.choice([np.inf] * 5 + [1], n))), y

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import block_diag
 
-from prml_companion import StateSpaceModel, local_linear_trend
+from prml_companion import StateSpaceModel, constant_velocity, local_linear_trend
 from tests.statespace import reference
 from tests.statespace.ordinary import turn
 
@@ -77,6 +77,41 @@ def test_a_series_that_starts_late(gap):
     result, late = model.filter([1, 2, 3]), model.filter(np.r_[[np.nan] * gap, 1, 2, 3])
     assert_allclose(late.filtered.mean[-3:], result.filtered.mean, rtol=1e-13)
     assert late.log_likelihood == pytest.approx(result.log_likelihood + gap * np.log(2), rel=1e-13)
+
+
+def assert_right_in_a_stream_too(model, y):
+    expected, result = reference.solve(model, y), model.smooth(y)
+    assert reference.error(expected, result) < 1e-5  # Some sensors read nine digits.
+    assert_allclose(result.standardized_innovations, expected["innovations"], atol=1e-5)
+    sensors = np.broadcast_to(model.observation, (len(y), *model.observation.shape[-2:]))
+    stream = model.replace(observation=0 * sensors[0]).stream()
+    for reading, matrix, cov in zip(y, sensors, expected["filtered_cov"], strict=True):
+        stream.update(reading, observation=matrix)
+        assert_allclose(stream.cov.diagonal(), cov.diagonal(), rtol=1e-5, atol=1e-12)
+    assert stream.log_likelihood == pytest.approx(expected["log_likelihood"], abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", [*range(60), 243, 519, 1252, 4487, 5075, 5888])
+def test_several_sensors_of_unequal_noise(seed):
+    assert_right_in_a_stream_too(*reference.sensor_problem(np.random.default_rng(seed)))
+
+
+@pytest.mark.parametrize("noise", [[1, 0], [0, 1], [1e-18, 1], [1, 1e-18]], ids=str)
+@pytest.mark.parametrize("transition", [np.eye(3), block_diag([[1, 1], [0, 1]], 0.6)])
+@pytest.mark.parametrize("sensors", [[[1, 0, 0], [1, 1, 1]], [[1, 1, 0], [1, 0, 1]]])
+def test_a_state_that_only_the_more_or_less_precise_sensor_sees(noise, transition, sensors):
+    model = StateSpaceModel(transition, np.eye(3), sensors, np.diag(noise))
+    assert_right_in_a_stream_too(model, np.array([[1.0, 4], [6, 3], [5, 5], [7, 8]]))
+
+
+@pytest.mark.parametrize("degrees", range(5, 90, 10))
+@pytest.mark.parametrize("gap", [1, 2, 5])
+def test_turning_the_axes_does_not_reveal_what_a_late_sensor_has_yet_to(degrees, gap):
+    upright, y = constant_velocity([1, 2], 1), np.random.default_rng(gap).normal(size=(gap + 1, 2))
+    y[:gap, 1] = np.nan
+    result = upright.replace(observation=turn(np.radians(degrees)) @ np.eye(2, 4)).smooth(y)
+    assert result.log_likelihood == pytest.approx(upright.log_likelihood(y), abs=1e-10)
+    assert np.isnan(result.filtered.mean[gap, 2:]).all()
 
 
 def test_the_readings_that_identify_the_start():

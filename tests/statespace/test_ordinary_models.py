@@ -120,6 +120,25 @@ def test_slow_harmonics_that_the_first_readings_barely_identify(
     check_stream(model.stream(), y, check(model, y))
 
 
+@pytest.mark.parametrize("first_reading", [0, 400, 600])
+def test_harmonics_that_two_seasons_share_stay_unidentified(compiled_only, first_reading):
+    """Their directions carry the most rounding error. A second sensor sees the level alone."""
+    for seed in [*range(40), 80, 225, 351, 822, 925, 1576, 1799]:
+        model, y = ordinary.problem(ordinary.two_seasons, seed, 600)
+        cosines = model.transition.diagonal().round(12)
+        shared = np.array([cosine < 1 and (cosines == cosine).sum() > 2 for cosine in cosines])
+        level = np.random.default_rng(seed).normal(size=600)
+        level[:first_reading] = np.nan
+        sensors = np.r_[model.observation, np.eye(1, len(shared))]
+        result = model.replace(observation=sensors, observation_cov=np.eye(2)).smooth(
+            np.c_[y, level]
+        )
+        ahead = result.forecast(200)
+        assert (np.isinf(result.smoothed.sd) == shared).all(), seed
+        assert (np.isinf(ahead.state.sd) == shared).all(), seed
+        assert np.isfinite(ahead.observation.sd).all(), seed
+
+
 @each_kind
 def test_the_innovations_are_standard_normal(kind):
     model, y = ordinary.problem(kind, 8, 4000)

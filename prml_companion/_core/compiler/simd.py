@@ -278,6 +278,12 @@ def larger(builder: Any, first: Any, second: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", first, second), first, second)
 
 
+@_primitive(_first, _VectorType, _VectorType)
+def smaller(builder: Any, first: Any, second: Any) -> Any:
+    """``smaller(first, second)``: the minimum in each lane."""
+    return builder.select(builder.fcmp_ordered("<", first, second), first, second)
+
+
 @_primitive(_first, _VectorType, types.Integer)
 def zero_through(builder: Any, vector: Any, last: Any) -> Any:
     """``zero_through(vector, last)``: zero in the lanes up to and including ``last``."""

@@ -22,7 +22,6 @@ from ..._core.compiler.simd import (
     transposed,
     zero_below,
 )
-from .._householder import CANCELLED
 
 # A variance below this has underflowed, and its reciprocal could overflow.
 UNDERFLOW = 1e-305
@@ -148,25 +147,26 @@ def triangular_product(
 
 
 @inlined
-def clean_sum(base: Vector, weights: Grid, rows: Grid, count: int) -> Vector:
+def clean_sum(base: Vector, weights: Grid, rows: Grid, count: int, floor: float) -> Vector:
     """``base + weights[0] @ rows``, with exact zeros where the terms cancel."""
     total, size = base, abs(base)
     for k in range(count):
         term = load(rows, k, 0, total) * weights[0, k]
         total, size = total + term, size + abs(term)
-    cleaned: Vector = zero_below(total, size * CANCELLED)
+    cleaned: Vector = zero_below(total, size * floor)
     return cleaned
 
 
 @routine
 def clean_product(
-    out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int
+    out: Grid, base: Grid, a: Grid, b: Grid, rows: int, inner: int, columns: int, floor: float
 ) -> None:
-    """Like ``product``, with exact zeros where the terms cancel."""
+    """Like ``product``, with exact zeros where under ``floor`` of the terms is left."""
     for i in range(rows):
         j = 0
         while j < columns:
-            store(out, i, j, clean_sum(load(base, i, j, single()), at(a, i, 0), at(b, 0, j), inner))
+            start = load(base, i, j, single())
+            store(out, i, j, clean_sum(start, at(a, i, 0), at(b, 0, j), inner, floor))
             j += LANES
 
 

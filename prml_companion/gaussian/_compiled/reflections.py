@@ -63,7 +63,8 @@ def _reflect_cleanly(
     start = padded(stop)
     while start > column:
         start -= LANES
-        total = clean_sum(single(), transposed(at(sources, 0, column)), at(sources, 0, start), rows)
+        weights = transposed(at(sources, 0, column))
+        total = clean_sum(single(), weights, at(sources, 0, start), rows, CANCELLED)
         step = fma(signed_norm, load(sources, pivot, start, total), total) * weight
         for i in range(rows):
             row = load(sources, i, start, total)

@@ -4,6 +4,9 @@ from ...gaussian._householder import CANCELLED as CANCELLED
 
 # Stands in for CANCELLED where no rank is at stake, so that only the last bits are cleared.
 LAST_BITS = 2.0**-50
+# And for the entries of a diffuse direction. Clearing one is an error that the sensors may see, so
+# it must stay well under CANCELLED, which decides whether they see anything.
+DIRECTION_BITS = 2.0**-44
 
 # A diffuse direction gathers rounding error as it moves: at most this share at each step.
 LOST_PER_STEP = 2.0**-49
@@ -12,7 +15,7 @@ LOST_PER_STEP = 2.0**-49
 LARGEST_TERM = 2.0**7
 # A pivot keeps its place unless another is this much better.
 BETTER_PIVOT = 4.0
-# An unidentified direction that came from solving equations may err by this share of its size.
+# An unidentified direction, unseen by the sensors, may still err by this share of its size.
 FAINT = 2.0**-26
 # A direction that no reading has involved is rescaled if it grows or shrinks by this factor.
 FAR_FROM_ONE = 2.0**300

@@ -16,6 +16,7 @@ from ....gaussian._compiled.dense import (
 )
 from ....gaussian._compiled.reflections import triangularize
 from ..job import Outputs
+from ..thresholds import CANCELLED
 from .diffuse import clear_faint, finish_means, mark_unidentified
 from .means import map_means, means_after, read_means, write_means
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
@@ -24,7 +25,7 @@ from .tape import Tape, record_before
 
 def scratch_size(states: int, capacity: int, series: int) -> int:
     """A bound on the workspace that ``backward`` or ``sample`` lays out."""
-    rows, width = 6 * capacity + 6 * states + 2, states + capacity + LANES
+    rows, width = 6 * capacity + 6 * states + 3, states + capacity + LANES
     return rows * width + (3 * capacity + 2 * states + 4 * LANES + 2) * (series + LANES)
 
 
@@ -39,16 +40,13 @@ def _clear_unidentified(lag: Grid, cov: Grid, next_cov: Grid, n: int) -> None:
 def backward(
     kept_tape: Tape,
     tape_end: int,
-    last_mixed: int,
+    visibility: FloatArray,
     weights: FloatArray,
     out: Outputs,
     interrupt: FloatArray,
     scratch: FloatArray,
 ) -> bool:
-    """Fill the smoothed moments, the last lag with zeros, and say whether all stayed in range.
-
-    Up to step ``last_mixed``, the states' ``weights`` tell which are unidentified only by rounding.
-    """
+    """Fill the smoothed moments, the last lag with zeros, and say whether all stayed in range."""
     steps, n, series = out.smoothed_mean.shape
     capacity, keeps_lag = kept_tape.shifts.shape[1], len(out.lag_one_cov) > 0
     width, state_width, lanes = padded(n + capacity), padded(n), padded(series)
@@ -59,7 +57,8 @@ def backward(
     stacked = after(sources, 2 * capacity, width)
     directions = after(stacked, 2 * capacity, width)  # Those that stay diffuse.
     earlier_directions = after(directions, n, width)
-    snapshot = after(earlier_directions, n, width)
+    spare = after(earlier_directions, n, width)
+    snapshot = after(spare, 1, width)
     cov = after(snapshot, capacity, state_width)  # Of the state, and then of z with the state.
     lag = after(cov, n + capacity, state_width)
     mean = means_after(lag, n, series)
@@ -73,7 +72,7 @@ def backward(
     for i in range(diffuse):
         directions[i, n + finite + i] = 1.0
 
-    watch, columns = NEW_WATCH, 0
+    watch, columns, sensors = NEW_WATCH, 0, (whole(visibility), whole(weights))
     for done in range(steps):
         t = steps - 1 - done
         if whole(interrupt)[0, 0]:
@@ -101,11 +100,17 @@ def backward(
             watch = advanced(watch, same) if finite == was_finite else NEW_WATCH
             if diffuse:
                 clean_product(
-                    earlier_directions, zero, at(directions, 0, n), kept, diffuse, size, columns
+                    earlier_directions,
+                    zero,
+                    at(directions, 0, n),
+                    kept,
+                    diffuse,
+                    size,
+                    columns,
+                    CANCELLED,
                 )
                 directions, earlier_directions = earlier_directions, directions
-                for i in range(diffuse if t <= last_mixed else 0):
-                    clear_faint(at(directions, i, 0), whole(weights), n)
+                clear_faint(directions, diffuse, *sensors, spare, n, len(weights))
                 mark_unidentified(cov, directions, diffuse, n)
                 if done:
                     _clear_unidentified(lag, cov, view(out.smoothed_cov, t + 1), n)

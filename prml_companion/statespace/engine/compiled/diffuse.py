@@ -15,6 +15,7 @@ from ....gaussian._compiled.dense import (
 from ...belief import Counts
 from ..thresholds import (
     CANCELLED,
+    DIRECTION_BITS,
     FAINT,
     FAR_FROM_ONE,
     LARGEST_TERM,
@@ -26,7 +27,7 @@ from . import equations
 from .equations import DiffusePart, best_pivot, mark_seen, size, solve_for, subtract, weigh
 from .means import map_means
 from .steps import reveal
-from .workspace import EQUATION, EXACT, Workspace
+from .workspace import CONSTRAINT, EQUATION, IDLE, Workspace
 
 
 @routine
@@ -34,7 +35,7 @@ def move(w: Workspace, d: DiffusePart, counts: Counts, columns: int) -> None:
     """Move the directions on, over ``columns`` of ``[x z]``."""
     first, k = counts.sources, counts.directions
     copy_wide(d.states, at(w.identity, first, 0), k, columns, True)
-    clean_product(d.states, d.states, at(w.state, first, 0), w.moving, k, w.n, w.n)
+    clean_product(d.states, d.states, at(w.state, first, 0), w.moving, k, w.n, w.n, DIRECTION_BITS)
 
 
 @routine
@@ -72,17 +73,20 @@ def expect(w: Workspace, d: DiffusePart, counts: Counts, stop: int) -> bool:
 
 @routine
 def read(
-    w: Workspace, d: DiffusePart, counts: Counts, j: int, stop: int, clean: bool, least_share: float
+    w: Workspace, d: DiffusePart, counts: Counts, j: int, stop: int, least_share: float
 ) -> Counts:
     """Take in sensor j's reading: as an equation if it has noise, and as a constraint if not."""
     sources, k, rows, rank, steps = counts
-    noisy, so_far = w.scales[0, j] != 0, at(d.so_far, j, 0)
+    noisy = w.scales[0, j] != 0
     floor = CANCELLED + LOST_PER_STEP * (steps - 1)
-    # While there are equations, the rank of their factor decides what is rounding error.
-    least, involved = LAST_BITS if noisy and rows else floor, False
+    # With noise, the rank of the equations decides what is rounding error.
+    least, involved = LAST_BITS if noisy else floor, False
     mark_seen(d, k, rows)
+    weigh(d, d.so_far, w.m)
+    for i in range(k if w.m > 1 else 0):
+        d.overall[0, i] = size(d.states, i, d.weights, w.n)
     for i in range(k):
-        if abs(d.directions[i, j]) <= least * size(d.states, i, so_far, w.n):
+        if abs(d.directions[i, j]) <= least * _terms(d, i, j, w.m):
             d.directions[i, j] = 0.0
         involved |= d.directions[i, j] != 0
         d.entries[0, i] = 0.0 if noisy and d.seen[0, i] else d.directions[i, j]
@@ -92,18 +96,19 @@ def read(
     if noisy:
         d.sensor_weights[0, j] = w.scales[0, j]
     elif pivot >= 0:
-        is_clear = abs(d.entries[0, pivot]) >= least_share * size(d.states, pivot, so_far, w.n)
+        is_clear = abs(d.entries[0, pivot]) >= least_share * _terms(d, pivot, j, w.m)
         w.scales[0, j] = 1.0 if is_clear else 0.0
-    reveal(w, j, w.scales[0, j], EXACT, w.zero, False)
+    reveal(w, j, w.scales[0, j], IDLE, w.zero, False)
     if not involved or not w.scales[0, j]:
         return counts
 
     if noisy:
         if share * LARGEST_TERM >= 1:  # Then the others can stay unseen, exactly.
             subtract(d, k, rows, stop, pivot)
-        _add_equation(w, d, counts, j, stop, CANCELLED if clean else LAST_BITS)
+        _add_equation(w, d, counts, j, stop)
         rows += 1
     else:
+        _find_innovation(w, d, counts, j)
         for row in range(rows):
             multiple = d.factor[row, pivot] / d.entries[0, pivot]
             subtract_row(at(d.targets, row, 0), multiple, at(w.errors, j, 0), w.series, 0.0)
@@ -112,27 +117,52 @@ def read(
     weigh(d, d.ahead, w.m)
     kept, new_rank = equations.refactor(d, k, rows, floor * math.sqrt(steps))
     _add_residuals(w, d, kept, rows)
-    for b in range(w.series if new_rank > rank else 0):
+    for b in range(w.series if new_rank + (not noisy) > rank else 0):
         w.innovations[j, b] = math.nan
     return Counts(sources, k, kept, new_rank, steps)
 
 
+@routine
+def _terms(d: DiffusePart, i: int, j: int, m: int) -> float:
+    """The scale of the rounding error in what sensor j sees of a direction."""
+    own = size(d.states, i, at(d.so_far, j, 0), d.n)
+    if m > 1 and own * d.sensor_weights[0, j] < FAINT * d.n * d.overall[0, i]:
+        copy_wide(d.trial, at(d.states, i, 0), 1, d.n, True)
+        clear_faint(d.trial, 1, d.so_far, d.sensor_weights, d.weights, d.n, m)
+        if not size(d.trial, 0, at(d.so_far, j, 0), d.n):
+            return d.overall[0, i] / d.sensor_weights[0, j]
+    return own
+
+
 @inlined
-def _add_equation(
-    w: Workspace, d: DiffusePart, counts: Counts, j: int, stop: int, floor: float
-) -> None:
+def _add_equation(w: Workspace, d: DiffusePart, counts: Counts, j: int, stop: int) -> None:
     """Move the directions by the sensor's gain, and find the innovation given the equations."""
     k, last, scale = counts.directions, counts.equations, w.scales[0, j]
     for i in range(k):
         entry = d.directions[i, j] * scale
-        terms = size(d.states, i, at(d.so_far, j, 0), w.n) * scale
+        terms = _terms(d, i, j, w.m) * scale
         d.factor[last, i], d.magnitudes[last, i] = entry, max(terms, abs(entry)) * (entry != 0)
-        subtract_row(at(d.directions, i, 0), entry, at(w.gains, j, 0), stop, floor)
+        subtract_row(at(d.directions, i, 0), entry, at(w.gains, j, 0), stop, LAST_BITS)
     copy_wide(at(d.targets, last, 0), at(w.errors, j, 0), 1, w.series, True)
     for row in range(counts.rank):
         equations.clear_entry(d, k, row, last)
     copy_wide(at(w.innovations, j, 0), at(d.targets, last, 0), 1, w.series, True)
     w.roles[0, j], d.pivots[last] = EQUATION, -1
+
+
+@inlined
+def _find_innovation(w: Workspace, d: DiffusePart, counts: Counts, j: int) -> None:
+    """That of a constraint, should the equations already identify what it sees."""
+    spare, variance, width = at(d.factor, counts.equations, 0), 0.0, padded(d.room) + w.series
+    copy_wide(spare, d.entries, 1, counts.directions, True)
+    copy_wide(at(d.targets, counts.equations, 0), at(w.errors, j, 0), 1, w.series, True)
+    for row in range(counts.rank):
+        sd = spare[0, d.pivots[row]] / d.factor[row, d.pivots[row]]
+        subtract_row(spare, sd, at(d.factor, row, 0), width, 0.0)
+        variance += sd * sd
+    for b in range(w.series):
+        w.innovations[j, b] = d.targets[counts.equations, b] / math.sqrt(variance)
+    w.roles[0, j] = CONSTRAINT
 
 
 @inlined
@@ -161,7 +191,6 @@ def fold(w: Workspace, d: DiffusePart, counts: Counts, stop: int, everything: bo
         solve_for(d, k, rows - 1, stop, pivot, at(w.gains, place, 0))
         sources, k, rows, rank = sources + 1, k - 1, rows - 1, rank - 1
     _add_residuals(w, d, 0, rows)  # Any that are left say nothing about the coefficients.
-    _clear_seen(d, d.states, k, w.m)
     return Counts(sources, k, 0, 0, steps)
 
 
@@ -176,31 +205,42 @@ def resolve(w: Workspace, d: DiffusePart, counts: Counts, cov: Grid, shift: Grid
             sources[row, j], d.trial[pivot, j] = d.trial[pivot, j] / d.factor[row, pivot], 0.0
         for i in range(k):
             if d.factor[row, i] and i != pivot:
-                subtract_row(at(d.trial, i, 0), d.factor[row, i], at(sources, row, 0), n, CANCELLED)
+                subtract_row(
+                    at(d.trial, i, 0), d.factor[row, i], at(sources, row, 0), n, DIRECTION_BITS
+                )
     blocked_product(cov, cov, transposed(sources), sources, n, counts.rank, n)
     map_means(shift, w.zero, sources, d.targets, n, counts.rank, w.series)
-    mark_seen(d, k, counts.equations)
-    _clear_seen(d, d.trial, k, w.m)
+    clear_faint(d.trial, k, d.so_far, d.sensor_weights, d.weights, n, w.m)
     mark_unidentified(cov, d.trial, k, n)
 
 
 @routine
-def _clear_seen(d: DiffusePart, directions: Grid, k: int, m: int) -> None:
-    weigh(d, d.so_far, m)
-    for i in range(k):
-        if d.seen[0, i]:
-            clear_faint(at(directions, i, 0), d.weights, d.n)
-
-
-@routine
-def clear_faint(direction: Grid, weights: Grid, n: int) -> None:
-    """Put zeros for the entries that are only rounding error."""
-    largest = 0.0
-    for j in range(n):
-        largest = max(largest, abs(direction[0, j]) * weights[0, j])
-    for j in range(n):
-        if 0 < abs(direction[0, j]) * weights[0, j] < FAINT * largest:
-            direction[0, j] = 0.0
+def clear_faint(
+    directions: Grid, k: int, visibility: Grid, weights: Grid, kept: Grid, n: int, m: int
+) -> None:
+    """Put zeros for the entries that are only rounding error. ``kept`` is a spare row."""
+    for row in range(k):
+        strongest = 0.0
+        for i in range(n):
+            kept[0, i] = 1.0
+            for j in range(m):
+                shown = abs(directions[row, i]) * visibility[j, i]
+                strongest = max(strongest, shown * weights[0, j])
+                kept[0, i] *= visibility[j, i] == 0
+        grew = strongest > 0
+        while grew:
+            grew = False
+            for j in range(m):
+                top = top_kept = 0.0
+                for i in range(n):
+                    shown = abs(directions[row, i]) * visibility[j, i]
+                    top, top_kept = max(top, shown), max(top_kept, shown * kept[0, i])
+                is_strong = top * weights[0, j] >= FAINT * strongest or weights[0, j] == NO_WEIGHT
+                for i in range(n if is_strong or top_kept > FAINT * top else 0):
+                    if not kept[0, i] and abs(directions[row, i]) * visibility[j, i] > FAINT * top:
+                        kept[0, i], grew = 1.0, m > 1
+        for i in range(n if strongest else 0):
+            directions[row, i] *= kept[0, i]
 
 
 @routine

@@ -16,6 +16,7 @@ from ...._core.compiler.simd import (
     larger,
     load,
     single,
+    smaller,
     store,
     transposed,
     whole,
@@ -24,7 +25,7 @@ from ...._core.compiler.simd import (
 from ...._core.validation import IndexArray
 from ....gaussian._compiled.dense import copy_wide, drop_row, padded, subtract_row
 from ...belief import Diffuse
-from ..thresholds import BETTER_PIVOT, CANCELLED
+from ..thresholds import BETTER_PIVOT, DIRECTION_BITS, LAST_BITS
 from .means import means_after
 from .workspace import Workspace
 
@@ -44,6 +45,7 @@ class DiffusePart(NamedTuple):
     log_density: Grid  # One number: what the pivots have added.
     seen: Grid  # 1 for each coefficient that is in an equation.
     sizes: Grid
+    overall: Grid  # The sizes for all the sensors together.
     entries: Grid
     weights: Grid
     trial: Grid  # Directions and then sources over x, for a fold that is only looked at.
@@ -59,7 +61,7 @@ class DiffusePart(NamedTuple):
 def scratch_size(n: int, m: int, capacity: int, series: int) -> int:
     """A bound on the memory that ``lay_out`` uses."""
     row = 6 * capacity + m + series + 8 * LANES
-    return (capacity - n + 2) * row + 2 * (n + LANES) * (series + LANES) + 5 * (capacity + LANES)
+    return (capacity - n + 2) * row + 2 * (n + LANES) * (series + LANES) + 6 * (capacity + LANES)
 
 
 @inlined
@@ -70,14 +72,15 @@ def lay_out(w: Workspace, given: Diffuse, capacity: int) -> DiffusePart:
     factor = after(origins, room, padded(room) + padded(w.series))
     magnitudes = after(factor, room + 1, padded(room))
     vectors = after(magnitudes, room + 1, padded(max(n, room)))
-    trial = after(vectors, 5, padded(n))
+    trial = after(vectors, 6, padded(n))
     shift = means_after(trial, 2 * room, w.series)
     return DiffusePart(
         n, w.series, room, directions, at(directions, 0, w.x), origins,
         factor, at(factor, 0, padded(room)), magnitudes,
         vectors, at(vectors, 1, 0), at(vectors, 2, 0), at(vectors, 3, 0), at(vectors, 4, 0),
-        trial, shift, at(shift, padded(n), 0), given.pivots, whole(given.log_scales),
-        whole(given.sensor_weights), whole(given.visibility_ahead), whole(given.visibility_so_far),
+        at(vectors, 5, 0), trial, shift, at(shift, padded(n), 0), given.pivots,
+        whole(given.log_scales), whole(given.sensor_weights),
+        whole(given.visibility_ahead), whole(given.visibility_so_far),
     )  # fmt: skip
 
 
@@ -116,16 +119,12 @@ def size(directions: Grid, i: int, weights: Grid, n: int) -> float:
 
 
 @routine
-def mark_seen(d: DiffusePart, k: int, rows: int) -> int:
-    """Fill ``seen``, and count those that are."""
-    count = 0
+def mark_seen(d: DiffusePart, k: int, rows: int) -> None:
     for i in range(k):
         row = 0
-        while row < rows and d.factor[row, i] == 0:
+        while row < rows and d.magnitudes[row, i] == 0:
             row += 1
         d.seen[0, i] = 1.0 if row < rows else 0.0
-        count += row < rows
-    return count
 
 
 @routine
@@ -147,10 +146,12 @@ def subtract(d: DiffusePart, k: int, rows: int, stop: int, pivot: int) -> None:
         if d.entries[0, i] and i != pivot:
             multiple = d.entries[0, i] / d.entries[0, pivot]
             for grid, columns in ((d.directions, stop), (d.origins, d.room)):
-                subtract_row(at(grid, i, 0), multiple, at(grid, pivot, 0), columns, CANCELLED)
+                subtract_row(at(grid, i, 0), multiple, at(grid, pivot, 0), columns, DIRECTION_BITS)
             for row in range(rows):
                 left = d.factor[row, i] - multiple * d.factor[row, pivot]
-                d.factor[row, i] = 0.0 if abs(left) < CANCELLED * abs(d.factor[row, i]) else left
+                d.factor[row, i] = (
+                    0.0 if abs(left) < DIRECTION_BITS * abs(d.factor[row, i]) else left
+                )
                 carried = abs(multiple) * d.magnitudes[row, pivot]
                 d.magnitudes[row, i] = max(d.magnitudes[row, i], carried)
 
@@ -169,7 +170,6 @@ def solve_for(d: DiffusePart, k: int, rows: int, stop: int, pivot: int, gain: Gr
         (transposed(d.factor), rows),
         (transposed(d.magnitudes), rows),
         (transposed(d.log_scales), int(k > 0)),
-        (transposed(d.seen), int(k > 0)),
     ):
         drop_row(grid, pivot, k, columns)
     for row in range(rows):
@@ -181,15 +181,23 @@ def rotate(factor: Grid, magnitudes: Grid, lower: int, column: int, k: int, widt
     """A Givens rotation of equation 0 and a lower one, which clears the lower one's entry."""
     norm = math.copysign(math.hypot(factor[0, column], factor[lower, column]), factor[0, column])
     cos, sin = factor[0, column] / norm, factor[lower, column] / norm
+    # The angle has an error too, which moves some of the upper equation into the lower.
+    moved = max(abs(sin) * magnitudes[0, column], cos * magnitudes[lower, column]) / abs(norm)
     for j in range(0, width, LANES):
         a, b = load(factor, 0, j, single()), load(factor, lower, j, single())
         upper, under = fma(cos, a, b * sin), fma(-sin, a, b * cos)
-        store(factor, 0, j, upper)
-        store(factor, lower, j, under)
         if j < k:
             a, b = load(magnitudes, 0, j, a), load(magnitudes, lower, j, a)
-            store(magnitudes, 0, j, larger(abs(upper), larger(a * cos, b * abs(sin))))
-            store(magnitudes, lower, j, larger(abs(under), larger(a * abs(sin), b * cos)))
+            above = larger(abs(upper), larger(a * cos, b * abs(sin)))
+            below = larger(abs(under), larger(a * abs(sin), b * cos))
+            store(magnitudes, 0, j, above)
+            store(magnitudes, lower, j, larger(below, smaller(abs(upper) * moved, above)))
+            upper, under = (
+                zero_below(upper, above * LAST_BITS),
+                zero_below(under, below * LAST_BITS),
+            )
+        store(factor, 0, j, upper)
+        store(factor, lower, j, under)
     factor[lower, column] = 0.0
 
 

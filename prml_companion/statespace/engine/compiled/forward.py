@@ -18,7 +18,7 @@ from .noise_free import first_impossible, follow_drift
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .steps import predict, predict_means, reveal, update
 from .tape import SLACK, Tape, record_at, seal
-from .workspace import EQUATION, EXACT, Workspace, lay_out
+from .workspace import CONSTRAINT, EQUATION, Workspace, lay_out
 
 DONE, GAPS_DIFFER, BAD_READING, OUT_OF_RANGE, TAPE_FULL, INTERRUPTED = range(6)
 
@@ -51,12 +51,11 @@ class Report(NamedTuple):
     counts: tuple[int, int, int, int, int]
     loss: float
     tape_end: int
-    last_mixed: int  # The last step that left more coefficients in the equations than their rank.
 
 
 @routine
 def _fault(status: int, series: int, step: int, sensor: int) -> Report:
-    return Report(status, (series, step, sensor), (0, 0, 0, 0, 0), 0.0, 0, 0)
+    return Report(status, (series, step, sensor), (0, 0, 0, 0, 0), 0.0, 0)
 
 
 @inlined
@@ -82,11 +81,10 @@ def _diffuse_step(
     options: Options,
     is_last: bool,
     keeps_prior: bool,
-) -> tuple[Counts, bool, bool]:
+) -> tuple[Counts, bool]:
     """Put the new sources and the directions in ``kept``, over ``columns`` of ``[x z]``.
 
-    Returns the counts, with the sources that were added; whether the coefficients changed; and
-    whether the equations hold more of them than their rank.
+    Returns the counts, with the sources that were added, and whether the coefficients changed.
     """
     diffuse.move(w, d, counts, columns)
     if keeps_prior:
@@ -97,14 +95,13 @@ def _diffuse_step(
     changed = diffuse.expect(w, d, counts, stop)
     for j in range(w.m):
         if w.seen[0, j]:
-            counts = diffuse.read(w, d, counts, j, stop, options.clean, options.least_share)
+            counts = diffuse.read(w, d, counts, j, stop, options.least_share)
             changed |= w.roles[0, j] == EQUATION
     changed |= counts.equations > 0 or counts.directions < k
-    mixed = equations.mark_seen(d, counts.directions, counts.equations) > counts.rank
     counts = diffuse.fold(w, d, counts, stop, options.finishes and is_last)
     copy_wide(kept, at(w.gains, w.m, w.x), counts.sources, columns, True)
     copy_wide(at(kept, counts.sources, 0), d.states, counts.directions, columns, True)
-    return counts, changed, mixed
+    return counts, changed
 
 
 def forward(
@@ -130,7 +127,7 @@ def forward(
     if starts_diffuse:
         equations.exchange(d, belief.diffuse, at(w.state, finite, 0), k, rows, True)
 
-    watch, last_mixed = NEW_WATCH, -1
+    watch = NEW_WATCH
     tape_end = earlier = columns = terms = 0
     log_scale, scale, loss = 0.0, 1.0, 0.0
     for t in range(steps):
@@ -190,13 +187,12 @@ def forward(
                         return _fault(OUT_OF_RANGE, 0, t, j)
             if was_diffuse:
                 counts, added = Counts(was_finite, k, rows, solved, before + t), at(kept, finite, 0)
-                (folded, k, rows, solved, _), moved, mixed = _diffuse_step(
+                (folded, k, rows, solved, _), moved = _diffuse_step(
                     w, d, counts, added, columns, options, t == steps - 1, keeps_prior
                 )
                 finite, changed = finite + folded, changed | moved
-                last_mixed = t if mixed else last_mixed
                 for j in range(m if len(out.solved) else 0):
-                    out.solved[t, j, 0] = w.scales[0, j] * (w.roles[0, j] == EXACT)
+                    out.solved[t, j, 0] = w.roles[0, j] == CONSTRAINT
             if collapses:
                 loss = max(
                     loss, spread_loss(w.prior_sources, prior_rows, kept, finite, n, revealed)
@@ -268,4 +264,4 @@ def forward(
     in_range = all_finite(w.mean, n, series) and all_finite(w.state, finite + k, n)
     status = DONE if in_range and constant - constant == 0 else OUT_OF_RANGE
     ending = finite, k, rows, solved, before + steps
-    return Report(status, (0, 0, 0), ending, max(loss, mean_loss(w)), tape_end, last_mixed)
+    return Report(status, (0, 0, 0), ending, max(loss, mean_loss(w)), tape_end)

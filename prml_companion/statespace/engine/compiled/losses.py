@@ -6,7 +6,7 @@ from ...._core.compiler.jit import routine
 from ...._core.compiler.simd import Grid, at
 from ....gaussian._compiled.dense import blocked_product
 from ..thresholds import MEAN_LOSS, SPREAD_LOSS
-from .workspace import Workspace
+from .workspace import EQUATION, NOISY, Workspace
 
 
 @routine
@@ -65,7 +65,7 @@ def error_growth(w: Workspace, t: int) -> float:
         error, size = errors[0, j] * scale, 1.0
         for i in range(n):
             size += abs(w.sensing[i, j]) * w.largest_mean[i, 0] * scale
-        if w.roles[0, j] and abs(error) > SPREAD_LOSS * size:
+        if w.roles[0, j] in (NOISY, EQUATION) and abs(error) > SPREAD_LOSS * size:
             loss = max(loss, abs(error) / size)
         for i in range(j, w.x + n):
             errors[0, i] -= w.gains[j, i] * error

@@ -21,8 +21,9 @@ from ...._core.compiler.simd import (
 )
 from ....gaussian._compiled.dense import clean_product, copy, product, rank, read
 from ....gaussian._compiled.reflections import reflect, triangularize
+from ..thresholds import CANCELLED
 from .means import map_means
-from .workspace import EQUATION, EXACT, NOISY, Workspace
+from .workspace import IDLE, NOISY, Workspace
 
 
 @inlined
@@ -31,7 +32,7 @@ def predict(w: Workspace, root: Grid, noises: int, finite: int, columns: int, cl
     joint, n = at(w.joint, 0, w.x), w.n
     copy(joint, w.identity, finite, columns)
     if clean:
-        clean_product(joint, joint, w.state, w.moving, finite, n, n)
+        clean_product(joint, joint, w.state, w.moving, finite, n, n, CANCELLED)
     else:
         product(joint, joint, w.state, w.moving, finite, n, n)
     if columns > LANES:
@@ -59,7 +60,7 @@ def update(
     rest, stop, m = w.joint, w.x + columns, w.m
     if observed:
         if clean:
-            clean_product(rest, w.zero, at(rest, 0, w.x), w.sensing, finite, w.n, m)
+            clean_product(rest, w.zero, at(rest, 0, w.x), w.sensing, finite, w.n, m, CANCELLED)
         else:
             product(rest, w.zero, at(rest, 0, w.x), w.sensing, finite, w.n, m)
         noises = rank(root, m)
@@ -73,7 +74,7 @@ def update(
         w.scales[0, j] = scale = (
             reflect(gain, rest, finite, j, stop, clean) if w.seen[0, j] else 0.0
         )
-        w.roles[0, j] = NOISY if scale else EXACT
+        w.roles[0, j] = NOISY if scale else IDLE
         if scale:
             rest, finite = at(rest, 1, 0), finite - 1
         else:
@@ -108,7 +109,7 @@ def reveal(w: Workspace, j: int, scale: float, role: float, out: Grid, fills_out
             if role == NOISY:
                 store(w.squares, 0, b, load(w.squares, 0, b, error) + error * error)
                 innovation = error
-            elif role == EQUATION:
+            elif role:
                 innovation = load(w.innovations, j, b, error)
         store(w.errors, j, b, error)
         if fills_out:

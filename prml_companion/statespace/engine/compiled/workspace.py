@@ -9,9 +9,9 @@ from ....gaussian._compiled.dense import padded
 from ...belief import Belief
 from .means import means_after
 
-# The roles of a reading: it has no noise or is missing; it has noise; it has noise and also
-# involves a diffuse coefficient.
-EXACT, NOISY, EQUATION = 0.0, 1.0, 2.0
+# The roles of a reading: it is missing or determined; it has noise; it has noise and involves a
+# diffuse coefficient; it involves one and has no noise.
+IDLE, NOISY, EQUATION, CONSTRAINT = 0.0, 1.0, 2.0, 3.0
 
 
 class Workspace(NamedTuple):
@@ -45,7 +45,7 @@ class Workspace(NamedTuple):
     expected: Grid  # The predicted readings.
     data: Grid
     errors: Grid  # The values of the sources in ``gains``.
-    innovations: Grid  # Of the readings that are equations.
+    innovations: Grid  # Of the readings that involve a diffuse coefficient.
     squares: Grid
     peaks: Grid  # Each sensor's largest prediction, and then each one's largest reading.
     largest_mean: Grid  # These two are the belief's own arrays.

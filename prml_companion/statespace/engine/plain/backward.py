@@ -26,20 +26,18 @@ class Record(NamedTuple):
     mean: Array  # And the shift.
     kept: Array  # [S G]
     forgotten: Array  # [0 C]
-    mixed: bool  # An equation held a coefficient that stayed diffuse.
 
 
 def smooth(records: list[Record], end: Filter, outputs: Outputs) -> None:
     """Fill the smoothed moments and, if wanted, the lag-one covariances (PRML 13.100 to 13.104)."""
     (_, n, series), lags = outputs.smoothed_mean.shape, outputs.lag_one_cov
-    own, mixed = end.convert(np.eye(len(records[-1].kept))), False
+    own = end.convert(np.eye(len(records[-1].kept)))
     sources, directions = np.split(own, [len(end.sources)])
     mean, with_next = (end.convert(np.zeros((len(own), width))) for width in (series, n))
     for t, record in reversed(list(enumerate(records))):
         mean, sources = record.mean + record.kept.T @ mean, sources @ record.kept
         directions = product(directions, record.kept, end.convert(CANCELLED))
-        mixed |= record.mixed
-        reached = end.diffuse.without_faint(directions[:, :n]) if mixed else directions[:, :n]
+        reached = end.diffuse.without_faint(directions[:, :n])
         outputs.smoothed_mean[t], outputs.smoothed_cov[t] = moments(
             mean[:n], sources[:, :n], reached
         )

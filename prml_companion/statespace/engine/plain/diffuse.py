@@ -14,7 +14,15 @@ import numpy as np
 
 from ....gaussian._householder import Array, Number, difference
 from ...belief import Belief, Diffuse
-from ..thresholds import BETTER_PIVOT, CANCELLED, FAINT, FAR_FROM_ONE, LARGEST_TERM
+from ..thresholds import (
+    BETTER_PIVOT,
+    DIRECTION_BITS,
+    FAINT,
+    FAR_FROM_ONE,
+    LARGEST_TERM,
+    LAST_BITS,
+    NO_WEIGHT,
+)
 
 
 class DiffusePart:
@@ -46,8 +54,8 @@ class DiffusePart:
             out[tuple(map(slice, array.shape))] = array
 
     def unseen(self) -> Array:
-        """Which coefficients are in no equation."""
-        return ~self.factor.astype(bool).any(axis=0)
+        """Which coefficients are in no equation, not even with terms that cancelled."""
+        return ~self.magnitudes.astype(bool).any(axis=0)
 
     def weights(self, visibility: Array) -> Array:
         """For each state, the most that one unit of it can add to a reading, in deviations."""
@@ -55,6 +63,12 @@ class DiffusePart:
 
     def sizes(self, weights: Array) -> Array:
         return abs(self.directions[:, self.x]) @ weights
+
+    def terms(self, sensor: int) -> Array:
+        """The scale of the rounding error in what a sensor sees of each direction."""
+        own, overall = self.sizes(self.so_far[sensor]), self.sizes(self.weights(self.so_far))
+        sees_more = self.without_faint(self.directions[:, self.x]) * self.so_far[sensor] != 0
+        return np.where(sees_more.any(axis=1), own, overall / self.sensor_weights[sensor])
 
     def separate(self) -> None:
         """Keep the unseen directions in echelon form, or the dynamics would draw them into line."""
@@ -76,7 +90,10 @@ class DiffusePart:
 
     def subtract(self, pivot: int, multiples: Array) -> None:
         """Change coefficients, by taking multiples of one direction from the others."""
-        multiples, floor = multiples * (np.arange(len(multiples)) != pivot), self.convert(CANCELLED)
+        multiples, floor = (
+            multiples * (np.arange(len(multiples)) != pivot),
+            self.convert(DIRECTION_BITS),
+        )
         self.directions, self.origins, columns = (
             difference(rows, multiples[:, None] * rows[pivot], floor)
             for rows in (self.directions, self.origins, self.factor.T)
@@ -92,6 +109,15 @@ class DiffusePart:
         for row in range(self.rank):
             self._rotate(row, len(self.pivots), self.pivots[row])
         return self.targets[-1].copy()
+
+    def innovation(self, entries: Array, errors: Array) -> Array:
+        """The standardized error of ``entries @ d = errors``, if the equations identify it."""
+        variance = 0
+        for row, pivot in enumerate(self.pivots[: self.rank]):
+            sd = entries[pivot] / self.factor[row, pivot]
+            entries, errors = entries - sd * self.factor[row], errors - sd * self.targets[row]
+            variance += sd * sd
+        return errors / np.sqrt(variance) if variance else math.nan
 
     def substitute(self, pivot: int, entry: Number, value: Array) -> None:
         """Put into the equations the value that a noise-free reading gives to a coefficient."""
@@ -118,7 +144,7 @@ class DiffusePart:
 
     def fold(self, mean: Array, sources: Array, everything: bool) -> tuple[Array, Array]:
         """Add to the mean and sources the coefficients that are well determined, or at all."""
-        seen, weights = ~self.unseen(), self.weights(self.ahead)
+        weights = self.weights(self.ahead)
         while self.rank:
             pivot, row = self.pivots[0], self.factor[0]
             if not everything and self.sizes(weights)[pivot] / abs(row[pivot]) > LARGEST_TERM:
@@ -129,22 +155,30 @@ class DiffusePart:
             self.targets, self.pivots, self.rank = self.targets[1:], self.pivots[1:], self.rank - 1
             self.subtract(pivot, row / row[pivot])
             self._remove(pivot, row[pivot])
-            seen = np.delete(seen, pivot)
         self._keep_equations(0)  # Any that are left say nothing about the coefficients.
-        self.directions = self.directions.copy()
-        self.directions[seen, self.x] = self.without_faint(self.directions[seen, self.x])
         return mean, sources
 
     def resolved(self, mean: Array, sources: Array) -> tuple[Array, Array, Array]:
-        """The mean, sources and unidentified directions that folding everything would leave."""
+        """The state's mean, sources and unidentified directions, were everything folded."""
         trial = copy.copy(self)
-        return *trial.fold(mean, sources, everything=True), trial.directions
+        mean, sources = trial.fold(mean, sources, everything=True)
+        return mean[self.x], sources[:, self.x], self.without_faint(trial.directions[:, self.x])
 
     def without_faint(self, directions: Array) -> Array:
-        """Directions over ``x``, with zeros for the entries that are only rounding error."""
-        shown = abs(directions) * self.weights(self.so_far)
-        floors = shown.max(axis=1, keepdims=True) * self.convert(FAINT)
-        return directions * ((shown == 0) | (shown >= floors))
+        """Directions over ``x``, with zeros for the entries that are only rounding error.
+
+        An entry is kept if it stands out for a sensor that is trusted: one that sees much of the
+        direction, or has no scale to tell by, or for which another kept entry stands out.
+        """
+        shown, faint = abs(directions)[:, None] * self.so_far, self.convert(FAINT)
+        tops = shown.max(axis=2)
+        stands_out, strengths = shown > faint * tops[..., None], tops * self.sensor_weights
+        trusted = strengths >= faint * strengths.max(axis=1, keepdims=True)
+        trusted |= self.sensor_weights == self.convert(NO_WEIGHT)
+        for _ in self.so_far:
+            kept = (stands_out & trusted[..., None]).any(axis=1)
+            trusted = (stands_out & kept[:, None]).any(axis=2)
+        return directions * (kept | (self.so_far == 0).all(axis=0))
 
     def _rotate(self, upper: int, lower: int, column: int) -> None:
         """A Givens rotation of two equations, which clears the lower one's entry."""
@@ -154,13 +188,15 @@ class DiffusePart:
             scale = max(abs(a), abs(b))
             norm = np.sqrt((a / scale) ** 2 + (b / scale) ** 2) * (-scale if a < 0 else scale)
             turn = np.array([[a, b], [-b, a]]) / norm
-            self.factor[pair], self.targets[pair] = (
-                turn @ self.factor[pair],
-                turn @ self.targets[pair],
-            )
+            for rows in (self.factor, self.targets):
+                rows[pair] = turn @ rows[pair]
             self.factor[lower, column] *= 0
             terms = (abs(turn)[:, :, None] * self.magnitudes[pair]).max(axis=1)
-            self.magnitudes[pair] = np.maximum(terms, abs(self.factor[pair]))
+            terms = np.maximum(terms, abs(self.factor[pair]))
+            self.factor[pair] *= abs(self.factor[pair]) >= terms * self.convert(LAST_BITS)
+            # The angle has an error too, which moves some of the upper equation into the lower.
+            moved = np.minimum(abs(self.factor[upper] / norm) * terms[1, column], terms[0])
+            self.magnitudes[pair] = terms[0], np.maximum(terms[1], moved)
 
     def _keep_equations(self, count: int) -> None:
         """The targets of the others are the residuals of the least-squares problem."""

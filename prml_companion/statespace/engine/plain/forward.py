@@ -19,7 +19,14 @@ from ...._core.validation import FloatArray
 from ....gaussian._householder import Array, Number, difference, product, reflect, triangularize
 from ...belief import Belief, Counts
 from ..job import Job
-from ..thresholds import CANCELLED, LARGEST_TERM, LAST_BITS, LOST_PER_STEP, NO_WEIGHT
+from ..thresholds import (
+    CANCELLED,
+    DIRECTION_BITS,
+    LARGEST_TERM,
+    LAST_BITS,
+    LOST_PER_STEP,
+    NO_WEIGHT,
+)
 from .diffuse import DiffusePart
 
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
@@ -54,7 +61,7 @@ class Filter:
         def over_all(state: Array, earlier: Array) -> Array:
             return np.hstack((self._zeros(len(state), x.start), state, earlier))
 
-        moved = product(diffuse.directions[:, x], matrix.T, self.convert(CANCELLED))
+        moved = product(diffuse.directions[:, x], matrix.T, self.convert(DIRECTION_BITS))
         diffuse.directions = over_all(moved, own[finite:])
         moved = over_all(product(self.sources[:, x], matrix.T, self.floor), own[:finite])
         noise = over_all(root, self._zeros(len(root), len(own)))
@@ -85,9 +92,9 @@ class Filter:
         """
         diffuse, noisy = self.diffuse, self.sources[:, j].any()
         floor = CANCELLED + LOST_PER_STEP * (self.steps - 1)
-        # While there are equations, the rank of their factor decides what is rounding error.
-        least = self.convert(LAST_BITS if noisy and diffuse.pivots else floor)
-        terms = diffuse.sizes(diffuse.so_far[j])
+        # With noise, the rank of the equations decides what is rounding error.
+        least = self.convert(LAST_BITS if noisy else floor)
+        terms = diffuse.terms(j)
         diffuse.directions[:, j] *= abs(diffuse.directions[:, j]) > least * terms
         involved, rank = diffuse.directions[:, j].any(), diffuse.rank
         innovation: Array | float = math.nan
@@ -104,6 +111,7 @@ class Filter:
             pivot, _ = diffuse.best_pivot(j, among=True) if involved else (0, 0)
             if not involved or abs(diffuse.directions[pivot, j]) / terms[pivot] < self.least_share:
                 return None, innovation
+            innovation = diffuse.innovation(diffuse.directions[:, j], reading - self.mean[j])
             gain = diffuse.directions[pivot]
             error = (reading - self.mean[j]) / gain[j]
             diffuse.subtract(pivot, diffuse.directions[:, j] / gain[j])
@@ -112,7 +120,8 @@ class Filter:
         self.room.log_density[...] -= _LOG_ROOT_TWO_PI
         if involved:
             diffuse.refactor(self.convert(floor * math.sqrt(self.steps)))
-        return gain, math.nan if diffuse.rank > rank else innovation
+        identifies = diffuse.rank + (not noisy) > rank
+        return gain, math.nan if identifies else innovation
 
     def _add_equation(self, j: int, gain: Array, error: Array) -> Array:
         diffuse, unseen = self.diffuse, self.diffuse.unseen()
@@ -122,9 +131,8 @@ class Filter:
                 pivot, diffuse.directions[:, j] * unseen / diffuse.directions[pivot, j]
             )
         entries = diffuse.directions[:, j] / gain[j]
-        terms = diffuse.sizes(diffuse.so_far[j]) / gain[j] * (entries != 0)
-        floor = max(self.floor, self.last_bits)
-        diffuse.directions = difference(diffuse.directions, entries[:, None] * gain, floor)
+        terms = diffuse.terms(j) / gain[j] * (entries != 0)
+        diffuse.directions = difference(diffuse.directions, entries[:, None] * gain, self.last_bits)
         return diffuse.add_equation(entries, terms, error)
 
     def fold(self, everything: bool) -> None:
@@ -133,8 +141,7 @@ class Filter:
 
     def moments(self) -> tuple[FloatArray, FloatArray]:
         """The state's mean ``(n, series)`` and covariance."""
-        mean, sources, directions = self.diffuse.resolved(self.mean, self.sources)
-        return moments(mean[self.x], sources[:, self.x], directions[:, self.x])
+        return moments(*self.diffuse.resolved(self.mean, self.sources))
 
     def belief(self) -> Belief:
         """The belief at the end of a step, rounded to floats."""

@@ -83,14 +83,13 @@ def _run(job: Job, arithmetic: Arithmetic, checks: "_FloatChecks | _DecimalCheck
             checks.after_reading(state, t, j, gain)
             if len(outputs.solved):
                 outputs.solved[t, j] = exact and gain is not None
-        mixed = int((~state.diffuse.unseen()).sum()) > state.diffuse.rank
         state.fold(everything=job.finishes and t == job.y.shape[1] - 1)
         if len(outputs.filtered_mean):
             outputs.filtered_mean[t], outputs.filtered_cov[t] = state.moments()
             outputs.innovations[t] = innovations
         if len(outputs.smoothed_mean) or len(outputs.deviations):
             kept = np.vstack((state.sources, state.diffuse.directions))
-            records.append(backward.Record(state.mean[m:], kept[:, m:], forgotten[:, m:], mixed))
+            records.append(backward.Record(state.mean[m:], kept[:, m:], forgotten[:, m:]))
     end = state.belief()
     if not np.isfinite(end.mean).all() or not np.isfinite(end.sources**2).all():
         raise ValueError(OUT_OF_RANGE)
@@ -143,7 +142,7 @@ class _FloatChecks:
             if wrong.any():
                 raise BadReading(int(wrong.argmax()), t, j)
             return
-        if gain[j] < SMALLEST_SD and self.noise_sd[j]:
+        if abs(gain[j]) < SMALLEST_SD:
             raise ValueError(OUT_OF_RANGE)
         self._note(self.sd, np.linalg.norm(state.sources[:, state.x], axis=0), SPREAD_LOSS)
         if self.noise_free:
