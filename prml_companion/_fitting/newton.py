@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.validation import FloatArray
+from .conditioning import Positions, choose_again
 from .stopping import StoppingRule
 from .surface import Surface
 
@@ -26,7 +27,8 @@ _LINE_TRIALS = 60
 _FLAT = 1e-6
 # Along a ridge that curves, their error can be larger, though well below this.
 _RIDGE = 1e-2
-_DIP_DISTANCES = (3, -3, 20, -20)  # In standard errors.
+_DIP_DISTANCES = (3, 20, 500)  # In standard errors.
+_NO_RECOVERY = 20  # After a fall of this many nats, no higher ground is sought further on.
 
 _EDGE = "it stopped at the edge of the valid models, and the likelihood has no maximum inside"
 _ROUGH = "the likelihood is not smooth where the search stopped, and may have no maximum"
@@ -94,7 +96,8 @@ def maximize(
     """Climb until the objective is smooth and level, and no move along its quadratic gains more.
 
     A Hessian takes p² evaluations and a gradient 2p, so between Hessians the curvature is updated
-    from the gradients. Only a measured one can confirm a maximum.
+    from the gradients. Only a measured one can confirm a maximum. That then chooses the
+    readings that are given, so that they do not depend on the start, and the climb may go on.
 
     Args:
         objective: A log likelihood.
@@ -109,6 +112,7 @@ def maximize(
     steps = 3 * _RELATIVE_STEP * np.where(start == 0, 1, np.abs(start))
     local, move, updates_left, rounding_value = None, start, 0, -math.inf
     fineness = 1.0
+    tried: list[Positions] = []
     for _ in range(rule.max_iter):
         if value > rounding_value + size / 4:  # The predictions have become much sharper.
             errors, rounding_value = objective.rounding(point), value
@@ -135,10 +139,11 @@ def maximize(
         elif local.is_level and gain <= max(bend, slack):  # A move has found nothing higher.
             if value > rounding_value and _is_exact(objective.rounding(point)):
                 return Summit(point, values, None, _EXACT)
-            beyond, higher = _beyond_dips(objective, point, local)
-            if higher <= value + max(bend, slack):
+            beyond, higher = _beyond_dips(objective, point, value, local)
+            if higher > value + max(bend, slack):
+                point, value, values[-1] = beyond, higher, higher
+            elif not choose_again(objective, point, steps / _RELATIVE_STEP, tried):
                 return Summit(point, values, local, None)
-            point, value, values[-1] = beyond, higher, higher
         elif local.flaw or (value == before and fineness < 1):
             return Summit(point, values, None, local.flaw or _ROUGH)
         elif value == before:  # The objective is far from quadratic over these steps.
@@ -147,17 +152,23 @@ def maximize(
 
 
 def _beyond_dips(
-    objective: Surface[Any], point: FloatArray, local: Quadratic
+    objective: Surface[Any], point: FloatArray, value: float, local: Quadratic
 ) -> tuple[FloatArray, float]:
     """The highest of some points far along each axis, and its value.
 
-    A narrow dip makes a small peak on the slope below it, a few standard errors away.
+    A narrow dip makes a small peak on the slope below it, a few standard errors away. At the
+    very edge of the dip, the peak is far narrower than the distance to higher ground.
     """
-    if not objective.likelihood.may_dip:
-        return point, -math.inf
+    best = point, value
     errors = np.diag(local.better_steps / math.sqrt(local.bend))
-    trials = [point + distance * error for distance in _DIP_DISTANCES for error in errors]
-    return max(((trial, objective(trial)) for trial in trials), key=lambda pair: pair[1])
+    for error in (*errors, *-errors) if objective.likelihood.may_dip else ():
+        for distance in _DIP_DISTANCES:
+            height = objective(trial := point + distance * error)
+            if height > best[1]:
+                best = trial, height
+            elif height < value - _NO_RECOVERY and distance > _DIP_DISTANCES[0]:
+                break
+    return best
 
 
 def _is_exact(rounding_errors: FloatArray) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._core.progress import progress
 from .._core.validation import FloatArray
+from .conditioning import generic_start
 from .newton import Summit, maximize
 from .stopping import StoppingRule
 from .surface import Surface
@@ -43,6 +44,7 @@ def fit_parameters(
 
     That makes zero an ordinary point, so a maximum on the boundary needs no special treatment.
     """
+    start = generic_start(surface, start)
     first_value = surface.likelihood(surface.build(start.copy()))
     if not math.isfinite(first_value):
         raise ValueError(f"start must give y a finite log likelihood, got {first_value}")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -18,9 +18,17 @@ _SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny / _EPSILON)
 _DIGITS_MOVED = 64
 _SIGNS = 251  # The directions of those moves repeat after so many readings.
 
+Readings = list[
+    Any
+]  # Parts of the data. Each has a ``y``, ``(..., steps, sensors)``, NaN elsewhere.
+
 
 class Likelihood(Protocol[ModelT_contra]):
-    """The log likelihood of fixed data, as a function of the model."""
+    """The log likelihood of fixed data given some of its readings, as a function of the model."""
+
+    @property
+    def identifying(self) -> Readings:
+        """The readings that are given."""
 
     @property
     def size(self) -> int:
@@ -31,6 +39,15 @@ class Likelihood(Protocol[ModelT_contra]):
         """Whether it may fall to ``-inf`` in a narrow trench between valid models."""
 
     def __call__(self, model: ModelT_contra) -> float: ...
+
+    def changes_with(self, model: ModelT_contra) -> bool:
+        """Whether it matters which readings are given, in moving to this model."""
+
+    def choose(self, model: ModelT_contra, among: Readings | None = None) -> Readings:
+        """The first readings that identify what the model leaves unknown."""
+
+    def condition_on(self, identifying: Readings, model: ModelT_contra) -> None:
+        """Take these readings as given from now on, keeping the value at ``model``."""
 
     def rounding(self, model: ModelT_contra) -> FloatArray:
         """The ``rounding_errors`` of the readings; infinite if one is reproduced exactly."""

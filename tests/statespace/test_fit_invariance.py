@@ -152,7 +152,7 @@ def test_a_partly_diffuse_start(gaps):
     assert_allclose(pc.fit_ml(build, after_gaps(gaps, y), [0.5, 1]).parameters, best, rtol=1e-4)
 
 
-@pytest.mark.parametrize("gaps", [1, 6, 60])
+@pytest.mark.parametrize("gaps", [1, 6, 60, 600, 2000])
 @pytest.mark.parametrize("fitted", ["observation_cov", "transition"])
 def test_em_with_a_partly_diffuse_start(fitted, gaps):
     """Here the second state is a constant with a prior, which gaps leave as it is."""

@@ -71,10 +71,9 @@ def fit_em(
     problem = StateSpaceEM(likelihood, equations)
     if {*names} & {*TRANSITION_NAMES} and all(w.y.shape[-2] < 2 for w in likelihood.windows):
         raise ValueError("y must have at least 2 steps for the transition to be fitted")
-    start = problem.smooth(model)
-    # An unidentified state has no moments for an M step, which leaves the fit to Newton's method.
-    needs_moments = problem.fits_matrix or not accelerate or not rule.tol
-    if needs_moments and not all(np.isfinite(r.smoothed.var).all() for r in start.results):
+    start = problem.start(model, plain := not accelerate or not rule.tol)
+    identified = all(np.isfinite(result.smoothed.var).all() for result in start.results)
+    if (plain or problem.fits_matrix) and not identified:
         raise ValueError("y must identify every diffuse state: give the model a finite initial_cov")
     run, _ = run_em("fit_em", problem, [lambda: start], rule, accelerate)
     assert run  # Only a jump can collapse, and then it is not taken.

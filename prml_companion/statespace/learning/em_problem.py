@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.validation import FloatArray
+from ..._fitting.conditioning import generic_start
 from ..._fitting.em import CollapseError, Run
 from ..._fitting.handover import finish_by_newton
 from ..._fitting.surface import Surface
@@ -20,7 +21,7 @@ class Smoothed(NamedTuple):
     """A model and its E step."""
 
     model: StateSpaceModel
-    results: list[SmootherResult]  # One for each window of the data.
+    results: list[SmootherResult]  # One for each window of the data, or none.
     log_likelihood: float
 
 
@@ -31,12 +32,27 @@ class StateSpaceEM:
         self.likelihood, self.equations, self.size = likelihood, equations, likelihood.size
         self.fits_matrix = any(equation.fits_matrix for equation in equations)
 
+    def start(self, model: StateSpaceModel, plain: bool) -> Smoothed:
+        """The first iterate. One without finite moments leaves the fit to Newton's method."""
+        if self.fits_matrix:
+            chart = self.chart(Smoothed(model, [], np.nan))
+            if (point := generic_start(chart.surface, np.zeros(chart.size))).any():
+                model = chart.model_at(point)
+        try:
+            return self.smooth(model)
+        except ValueError:  # A state that shrinks overflows when smoothed back through a long gap.
+            if plain:
+                raise
+            return Smoothed(model, [], self.likelihood(model))
+
     def smooth(self, model: StateSpaceModel) -> Smoothed:
         results = [window.smooth(model) for window in self.likelihood.windows]
         value = sum(total(result.log_likelihood) for result in results)
         return Smoothed(model, results, value - self.likelihood.start_term(model))
 
     def step(self, iterate: Smoothed) -> Smoothed:
+        if not iterate.results:
+            return iterate
         windows = self.likelihood.identifying if self.fits_matrix else []
         values: dict[str, FloatArray] = {}
         try:
@@ -99,15 +115,15 @@ class _Block:
         self.cov = getattr(self.origin, equation.cov)
         noise = finite_factor(self.cov if self.cov.ndim == 2 else self.cov[0])
         self.root, self.whitener, self.rank = noise.array, noise.whitener, noise.rank
-        residuals = equation.residuals(origin.results)
-        if not equation.diagonal and self.rank > 1:
+        residuals = equation.residuals(origin.results) if origin.results else None
+        if residuals and not equation.diagonal and self.rank > 1:
             # The axes that the data resolve best come first, so one that is vanishing is apart.
             unresolved = self.whitener @ summed(residuals.cov) @ self.whitener.T
             turn = np.linalg.eigh(np.where(np.isfinite(unresolved), unresolved, 0)).eigenvectors
             self.root, self.whitener = self.root @ turn, turn.T @ self.whitener
         pattern = np.eye(self.rank) if equation.diagonal else np.tri(self.rank)
         self.free = np.nonzero(pattern * equation.fits_cov)
-        self.inputs = _input_root(equation, residuals)
+        self.inputs = _input_root(equation, self.origin, residuals)
         self.split = len(self.free[0])
         self.size = self.split + self.rank * self.inputs.rank * bool(equation.linear)
 
@@ -140,11 +156,15 @@ class _Block:
         return self.equation.fits_cov and finite_factor(cov).rank < self.rank
 
 
-def _input_root(equation: Equation, residuals: Residuals) -> Factor:
+def _input_root(equation: Equation, model: StateSpaceModel, residuals: Residuals | None) -> Factor:
     """A root of the mean second moment of what the fitted matrix and offset multiply."""
     if not equation.fits_matrix:
         return Factor(np.ones((1, 1)))
-    centre = residuals.state_mean.mean(axis=0)
-    spread = state_spread(residuals, centre).array / np.sqrt(len(residuals.mean))
+    if residuals:
+        centre = residuals.state_mean.mean(axis=0)
+        spread = state_spread(residuals, centre).array / np.sqrt(len(residuals.mean))
+    else:  # The size of a state's noise stands in for that of the state.
+        sizes = np.linalg.norm(model._system.transition_cov.stack[0], axis=1)
+        centre, spread = 0 * sizes, np.diag(np.where(sizes > 0, sizes, 1))
     root = np.block([[spread, centre[:, None]], [np.zeros(spread.shape[1]), 1]])
     return Root(root if equation.fits_offset else root[:-1]).triangular()

@@ -34,9 +34,6 @@ class Window(NamedTuple):
                     changes[name] = kept
         return model.replace(**changes) if changes else model
 
-    def log_likelihood(self, model: StateSpaceModel) -> float:
-        return total(self.cut(model).log_likelihood(self.y))
-
     def smooth(self, model: StateSpaceModel) -> SmootherResult:
         return self.cut(model)._smooth_fully(self.y)
 
@@ -48,8 +45,8 @@ class Window(NamedTuple):
 class Likelihood:
     """ln p(y | y[S]) up to a constant, for models that are diffuse where ``first`` is.
 
-    S is chosen once, by ``first``, which keeps the function smooth. It dips to ``-inf`` at any
-    matrices under which S fails to identify the start.
+    S is that of ``first`` until the search chooses again, which keeps the function smooth. It dips
+    to ``-inf`` at any matrices under which S fails to identify the start.
     """
 
     def __init__(self, first: StateSpaceModel, y: FloatArray) -> None:
@@ -63,40 +60,39 @@ class Likelihood:
         self._latest = _matrices(first), 0.0
 
     def __call__(self, model: StateSpaceModel) -> float:
-        return sum(w.log_likelihood(model) for w in self.windows) - self.start_term(model)
+        return _log_likelihood(self.windows, model) - self.start_term(model)
 
     def changes_with(self, model: StateSpaceModel) -> bool:
         """Whether ln p(y[S]) may differ from its latest value. Variances and offsets leave it."""
         return self._has_diffuse and _matrices(model) != self._latest[0]
 
     def start_term(self, model: StateSpaceModel) -> float:
-        """ln p(y[S]) less its value for ``first``."""
+        """ln p(y[S]) up to a constant."""
         if self.changes_with(model):
-            value = sum(window.log_likelihood(model) for window in self.identifying)
-            self._latest = _matrices(model), value - self._first_start_term
-            self.may_dip = True
+            value = _log_likelihood(self.identifying, model) - self._constant
+            self._latest, self.may_dip = (_matrices(model), value), True
         return self._latest[1]
+
+    def choose(self, model: StateSpaceModel, among: list[Window] | None = None) -> list[Window]:
+        """The windows with every reading outside the model's S missing, cut after the last in S."""
+        windows = []
+        for window in (among or self.windows) if self._has_diffuse else ():
+            if (chosen := window.cut(model)._identifying(window.y)).any():
+                y = np.where(chosen, window.y, np.nan)
+                windows.append(Window(y[..., : np.nonzero(chosen)[-2].max() + 1, :], window.first))
+        return windows
+
+    def condition_on(self, identifying: list[Window], model: StateSpaceModel) -> None:
+        self._constant = _log_likelihood(identifying, model) - self.start_term(model)
+        self.first, self.identifying = model, identifying
 
     @cached_property
     def identifying(self) -> list[Window]:
-        """The windows with every reading outside S missing, each cut after the last in S."""
-        windows = []
-        for window in self.windows if self._has_diffuse else ():
-            chosen = window.cut(self.first)._identifying(window.y)
-            if chosen.any():
-                steps = np.nonzero(chosen)[-2].max() + 1
-                y = np.where(chosen[..., :steps, :], window.y[..., :steps, :], np.nan)
-                windows.append(Window(y, window.first))
-        return windows
-
-    @property
-    def rank(self) -> int:
-        """The number of readings in S."""
-        return sum(int(np.isfinite(window.y).sum()) for window in self.identifying)
+        return self.choose(self.first)
 
     @cached_property
-    def _first_start_term(self) -> float:
-        return sum(window.log_likelihood(self.first) for window in self.identifying)
+    def _constant(self) -> float:
+        return _log_likelihood(self.identifying, self.first)
 
     def rounding(self, model: StateSpaceModel) -> FloatArray:
         errors = np.concatenate([window.rounding(model) for window in self.windows])
@@ -118,6 +114,10 @@ class Likelihood:
 def total(log_likelihood: float | FloatArray) -> float:
     """The log likelihood of a series, or the sum over a batch."""
     return log_likelihood if isinstance(log_likelihood, float) else float(log_likelihood.sum())
+
+
+def _log_likelihood(windows: list[Window], model: StateSpaceModel) -> float:
+    return sum(total(window.cut(model).log_likelihood(window.y)) for window in windows)
 
 
 def _matrices(model: StateSpaceModel) -> tuple[bytes, bytes]:

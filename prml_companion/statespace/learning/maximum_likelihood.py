@@ -1,16 +1,14 @@
 """Direct maximum likelihood for a model that is built from a parameter vector."""
 
-import contextlib
 from collections.abc import Callable
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core import validation as validate
 from ..._core.validation import FloatArray
 from ..._fitting.parameters import fit_parameters
 from ..._fitting.stopping import StoppingRule, warn_of
-from ..._fitting.surface import Surface, generic_direction
+from ..._fitting.surface import Surface
 from ..model import StateSpaceModel
 from ..observations import read_observations
 from .fits import ParameterFit
@@ -60,25 +58,8 @@ def fit_ml(
     if not isinstance(first, StateSpaceModel):
         raise TypeError(f"build must return a StateSpaceModel, got {type(first).__name__}")
     likelihood = Likelihood(first, read_observations(y, first._system).values)
-    guess, likelihood = _generic_start(build, guess, likelihood)
     found = fit_parameters("fit_ml", Surface(likelihood, build), guess, positive, rule)
     warn_of(found.failure)
     model = build(found.parameters.copy())
     report = likelihood.report(model, not found.failure, found.history)
     return ParameterFit(model, report, found.parameters, found.standard_errors, found.cov)
-
-
-def _generic_start(
-    build: Callable[[FloatArray], StateSpaceModel], start: FloatArray, likelihood: Likelihood
-) -> tuple[FloatArray, Likelihood]:
-    """The start, or a point beside it if the data identify more diffuse states there.
-
-    A coefficient of exactly zero can hide a state that nearly every other value reveals.
-    """
-    moved = start + 1e-2 * np.abs(generic_direction(len(start))) * np.where(start == 0, 1, -start)
-    with contextlib.suppress(ValueError, ArithmeticError), np.errstate(all="ignore"):
-        if likelihood.changes_with(model := build(moved.copy())):
-            beside = Likelihood(model, likelihood.y)
-            if beside.rank > likelihood.rank:
-                return moved, beside
-    return start, likelihood
