@@ -40,7 +40,7 @@ def plot_states(
         state: The position of the variable in the state.
         mass: The probability within the band at each step; zero draws no band.
         x: The T times, counting any dates that were filled in. By default ``result.index``, or
-            else 0, 1, 2 and so on. Durations are drawn in seconds.
+            else 0, 1, 2 and so on. Durations and times of day are drawn in seconds.
         data: Whether to draw the data. A second call on the same axes does not repeat them.
         series: Which series, if the result is a batch.
         ax: Where to draw.
@@ -63,7 +63,7 @@ def plot_states(
     sensors = result.model.observation
     (position,) = validate.indices("state", state, sensors.shape[-1])
     validate.probability("mass", mass)
-    times, ax = _times(result, x), axes_or_current(ax)
+    times, ax = _drawable(_times(result, x)), axes_or_current(ax)
     direct = (sensors == np.eye(sensors.shape[-1])[position]).all(axis=-1)
     if data:
         for readings in np.where(direct, y - result.model.observation_offset, np.nan).T:
@@ -120,6 +120,10 @@ def plot_forecast(
         times, future = _continued(times, steps)
     else:
         future = _sized("future_x", future_x, steps)
+        if _is_pandas_index(times):
+            from .._core.dates.axis import with_future  # This loads pandas, which is optional.
+
+            times, future = with_future(times, future)
     ax = axes_or_current(ax)
     if state is None:
         _draw_data(ax, times, y[:, position])
@@ -150,15 +154,22 @@ def _sized(name: str, times: Any, steps: int) -> Any:
     return times if _is_pandas_index(times) else np.asarray(times)
 
 
+def _drawable(times: Any) -> Any:
+    if not _is_pandas_index(times):
+        return times
+    from .._core.dates.axis import drawable  # This loads pandas, which is optional.
+
+    return drawable(times)
+
+
 def _continued(times: Any, steps: int) -> tuple[Any, Any]:
     """The data's times and those of the next steps, in one type."""
     if _is_pandas_index(times):
-        from .._core.dates.grid import continued  # This loads pandas, which is optional.
+        from .._core.dates.axis import carried_on  # This loads pandas, which is optional.
 
-        if (longer := continued(times, steps)) is not None:
-            if times.inferred_type == "string":  # Matplotlib draws text as categories.
-                return times, longer[-steps:].astype(str)
-            return longer[:-steps].rename(times.name), longer[-steps:]
+        if both := carried_on(times, steps):
+            return both
+    times = _drawable(times)
     values = np.asarray(times)
     if values.dtype.kind in "iufmM" and len(values) > 1:
         gaps = np.diff(values)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._core import validation as validate
 from .._core.validation import FloatArray
-from .system import OBSERVATION_NAMES, System
+from .system import System
 
 
 class Observations(NamedTuple):
@@ -77,9 +77,9 @@ def _stacked(batch: list[Observations]) -> Observations:
 def _needs_even_steps(system: System) -> bool:
     """Not if the transition has its own spacing, nor if the state stands still between rows."""
     move, noise, offset = system.transition, system.transition_cov, system.transition_offset
-    if move.varies or noise.varies or offset.varies:
+    if move.varies or noise.varies:
         return False
-    if noise.value.any() or offset.value.any():
+    if noise.value.any() or offset.varies or offset.value.any():
         return True
     return not np.array_equal(move.value, np.eye(len(move.value)))
 
@@ -90,15 +90,12 @@ def _with_gaps_filled(data: FloatArray, index: Any, system: System) -> Observati
     grid = grid_with_gaps(index)
     if grid is None:
         return Observations(data, index)
-    for name in OBSERVATION_NAMES:
-        given = getattr(system, name)
-        if given.varies and len(given.stack) != grid.size:
-            raise ValueError(
-                f"{name} must have {grid.size} entries along its first axis, since y's index "
-                f"spans {grid.size} steps, of which {grid.size - len(data)} are left out; got "
-                f"{len(given.stack)}. Give it an entry for each of those too (its value is not "
-                "used in the fit), or pass y.to_numpy() to take the rows as even steps"
-            )
+    system.require_lengths(
+        grid.size - 1,
+        grid.size,
+        f"y's index spans {grid.size} steps, of which {grid.size - len(data)} are left out (give "
+        "entries for those too, or pass y.to_numpy() to take the rows as even steps)",
+    )
     filled = np.full((grid.size, data.shape[1]), np.nan)
     filled[grid.positions] = data
     return Observations(filled, grid.labels(grid.size))

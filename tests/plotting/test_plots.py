@@ -69,6 +69,34 @@ def test_a_forecast_continues_the_index(ax, index):
     assert_array_equal(ax.lines[1].get_ydata(), result.forecast(2).observation.mean[:, 0])
 
 
+MINUTES = pd.date_range("2020-01-01", periods=8, freq="min")
+WEEKS = pd.date_range("2023-12-04", periods=8, freq="W-MON")
+
+
+@pytest.mark.parametrize(
+    ("index", "expected"),
+    [
+        (pd.Index(MINUTES.time), 60 * np.arange(8)),
+        (pd.interval_range(10, 26, freq=2), np.arange(10, 26, 2)),
+        (pd.CategoricalIndex(pd.interval_range(10, 26, freq=2)), np.arange(10, 26, 2)),
+        (pd.MultiIndex.from_frame(WEEKS.isocalendar()[["year", "week"]]), WEEKS),
+        (WEEKS.strftime("%G%V").astype(int), WEEKS),
+        (pd.MultiIndex.from_product([list("abcd"), list("xy")]), np.arange(8)),
+        (pd.Index(["a", 1, None, 2.5, "b", "c", "d", "e"]), np.arange(8)),
+    ],
+)
+def test_any_index_is_drawn_and_carried_on(ax, index, expected):
+    result = TREND.smooth(pd.Series(Y, index[:6]))
+    plotting.plot_states(result, ax=ax)
+    plotting.plot_forecast(result, 2, ax=ax)
+    if not np.array_equal(expected, np.arange(8)):
+        plotting.plot_forecast(result, 2, future_x=index[6:], ax=ax)
+    FigureCanvasAgg(ax.figure).draw()
+    _, states, *forecasts = (line.get_xydata()[:, 0] for line in ax.lines)
+    for forecast in forecasts:
+        assert_allclose(np.r_[states, forecast], ax.convert_xunits(expected))
+
+
 def test_an_ellipse_holds_its_probability(ax):
     plotting.plot_ellipse(TILTED, [0.5, 0.9], ax=ax)
     draws = TILTED.sample(20000, rng=0)

@@ -33,6 +33,10 @@ def through_csv(y, **options):
     return pd.read_csv(io.StringIO(y.to_csv(**options)), index_col=0).iloc[:, 0]
 
 
+def iso_levels(index, *names):
+    return pd.MultiIndex.from_frame(index.isocalendar()[list(names)])
+
+
 FREQUENCIES = "ns 100ms s 15min h D 3D B W-WED 2W 4W SMS SME MS ME BMS BME 2MS QS QE-NOV BQE YS YE"
 EVEN = {freq: dates(freq) for freq in FREQUENCIES.split()} | {
     "five centuries": dates("10YS", "1600", unit="s"),
@@ -133,6 +137,33 @@ WRITTEN = {
     "grouped by month": ("MS", lambda y: y.groupby([y.index.year, y.index.month]).mean()),
     "grouped by quarter": ("QS", lambda y: y.groupby([y.index.year, y.index.quarter]).mean()),
     "grouped by day": ("D", lambda y: y.groupby([y.index.year, y.index.month, y.index.day]).mean()),
+    "ISO weeks": ("W-WED", lambda y: through_csv(y, date_format="%G-W%V")),
+    "ISO weeks and days": ("D", lambda y: through_csv(y, date_format="%G-W%V-%u")),
+    "weeks as numbers": ("W-WED", lambda y: through_csv(y, date_format="%G%V")),
+    "named weeks": ("W-WED", lambda y: through_csv(y, date_format="%G%V").rename_axis("week")),
+    "months as floats": ("MS", lambda y: through_csv(y, date_format="%Y%m.0").rename_axis("date")),
+    "days of the year": ("D", lambda y: through_csv(y, date_format="%Y%j").rename_axis("day")),
+    "hours as numbers": ("h", lambda y: through_csv(y, date_format="%Y%m%d%H").rename_axis("time")),
+    "minutes as numbers": ("15min", lambda y: through_csv(y, date_format="%Y%m%d%H%M")),
+    "quarters as numbers": ("QS", lambda y: y.set_axis(10 * y.index.year + y.index.quarter)),
+    "quarters in two digits": (
+        "QS",
+        lambda y: y.set_axis(100 * y.index.year + y.index.quarter).rename_axis("quarter"),
+    ),
+    "grouped by week": ("W-WED", lambda y: y.set_axis(iso_levels(y.index, "year", "week"))),
+    "grouped by Q1": (
+        "QS",
+        lambda y: y.groupby([y.index.year, "Q" + y.index.quarter.astype(str)]).mean(),
+    ),
+    "times of day": ("s", lambda y: through_csv(y, date_format="%H:%M:%S")),
+    "past midnight": ("h", lambda y: through_csv(y, date_format="%H:%M")),
+    "a.m. and p.m.": ("15min", lambda y: through_csv(y, date_format="%I:%M %p")),
+    "time objects": ("100ms", lambda y: y.set_axis(y.index.time)),
+    "durations": ("durations", through_csv),
+    "intervals": (
+        "D",
+        lambda y: y.set_axis(pd.IntervalIndex.from_arrays(y.index, y.index + pd.Timedelta("1D"))),
+    ),
     "month names": ("D", lambda y: through_csv(y, date_format="%d %b %Y")),
 }
 
@@ -145,6 +176,8 @@ def test_dates_in_other_forms(name, write):
     assert_array_equal(np.flatnonzero(np.isnan(gapped.y)), LEFT_OUT)
     for result in gapped, TREND.filter(write(full)):
         past, future = plotting.plot_forecast(result, 2, ax=Figure().subplots()).lines
+        states = plotting.plot_states(result, ax=Figure().subplots()).lines[0]
+        assert_array_equal(states.get_xydata(), past.get_xydata())
         assert past.get_xydata()[-1, 0] < future.get_xydata()[0, 0]
 
 
@@ -243,7 +276,7 @@ def test_an_enormous_grid_is_never_made():
         ["20200101", "20209999", "3", "4"],
         [("a", 1), ("a", 3), ("b", 1), ("b", 2)],
         [(2020, "spring"), (2020, "autumn"), (2021, "spring"), (2021, "autumn")],
-        [(2020, 51), (2020, 52), (2021, 1), (2021, 2)],
+        [(2014, 52), (2014, 53), (2015, 1), (2015, 2)],
         pd.Index([30, 31, 1, 2], name="day"),
     ],
 )
@@ -257,10 +290,9 @@ def test_labels_that_are_not_times_are_only_labels(index):
     [
         pc.constant_velocity(1, 1, dt=[1, 0, 3]),
         pc.StateSpaceModel(1, [1, 0, 3], 1, 1),
-        pc.StateSpaceModel(1, 1, 1, 1, transition_offset=[1, 0, 3]),
         pc.StateSpaceModel(np.eye(2), np.zeros((2, 2)), np.vander([1, 2, 4, 8], 2)[:, None], 1),
     ],
-    ids=["transition", "noise", "offset", "regression"],
+    ids=["transition", "noise", "regression"],
 )
 @pytest.mark.parametrize("rows", [[0, 1, 2, 4], [0, 1, 1, 4], [9, 0, 30, 2]])
 def test_models_that_do_not_assume_even_steps_take_the_rows_as_given(model, rows):
@@ -277,10 +309,139 @@ def test_a_state_that_moves_without_noise_needs_even_steps(change):
 
 def test_regressors_must_cover_the_gaps():
     y, regressors = line(DAYS[[0, 1, 2, 4]]), np.arange(1.0, 6)[:, None, None]
-    with pytest.raises(ValueError, match="observation must have 5 entries.* 1 are left out; got 4"):
+    with pytest.raises(ValueError, match="observation must have 5 entries.* 1 are left out.*got 4"):
         pc.StateSpaceModel(1, 1, regressors[:4], 1).filter(y)
     model = pc.StateSpaceModel(1, 1, regressors, 1)
     assert model.log_likelihood(y) == model.log_likelihood([0, 1, 2, np.nan, 3])
+
+
+def test_a_control_input_must_cover_the_gaps():
+    full, trend = line(dates("W")[:40]), pc.local_linear_trend(1, 0.1, 0)
+    y = full.drop(full.index[10:20])
+    by_row, by_week = (trend.replace(transition_offset=np.zeros((n, 2))) for n in (29, 39))
+    assert_allclose(by_week.smooth(y).smoothed.mean[:, 1], 1)
+    with pytest.raises(
+        ValueError, match="transition_offset must have 39.* 10 are left out.*got 29"
+    ):
+        by_row.smooth(y)
+    with pytest.raises(ValueError, match="out of order"):
+        by_week.smooth(full[::-1])
+    pushed = pc.StateSpaceModel(1, 0, 1, 1, transition_offset=[1, 2, 4])
+    assert_allclose(
+        pushed.smooth(pd.Series([0, 1, 7], DAYS[[0, 1, 3]])).smoothed.mean[:, 0], [0, 1, 3, 7]
+    )
+
+
+def codes(leading, parts, base=100, name=None):
+    return pd.Index([base * first + part for first in leading for part in parts], name=name)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        codes([2023, 2024], range(1, 53), name="week")[:80],
+        codes([2023, 2024], range(1, 5), name="quarter"),
+        codes([2023, 2024], [1, 4, 7, 10]),
+        codes([2022, 2023], range(1, 366), 1000, "date"),
+        pd.Index(dates("W", "2020-06").strftime("%G%V").astype(int), name="year_week"),
+        pd.Index(dates("W", "2023-06").strftime("%Y%U").astype(int), name="week"),
+        dates("h").hour.rename("hour_of_day"),
+        dates("5h").hour.rename("Hour"),
+        dates("B").day_of_week.rename("dayOfWeek"),
+        dates("W").day.rename("day"),
+        dates("QS").month.rename("month"),
+        iso_levels(dates("D"), "year", "week", "day"),
+        pd.Index(np.arange(160_000, 170_000, 100)),
+    ],
+)
+def test_complete_codes_and_cycles_gain_no_gaps(index):
+    assert TREND.filter(line(index)).index.equals(index)
+
+
+@pytest.mark.parametrize(
+    ("index", "cause"),
+    [
+        (codes([9, 10, 11], range(60), name="time"), "from 959 to 1000, as a code"),
+        (codes([15, 16, 17], range(0, 60, 10), name="clock"), "from 1550 to 1600"),
+        (codes([23, 24], range(1, 53), name="week"), "from 2352 to 2401"),
+        (codes([23, 24], range(1, 5), 10, "quarter"), "from 234 to 241"),
+        (codes([2023, 2024], range(1, 53), name="year") / 100, "from 2023.52 to 2024.01"),
+        (codes([2023, 2024], range(1, 5)), "up to 4, which may not be months"),
+        (codes([2023, 2024], [1, 2], 10), "up to 2, which may not be quarters"),
+        (pd.MultiIndex.from_product([[2023, 2024], [1, 2, 3]]), "up to 3"),
+        (codes([2020, 2021], range(1, 53)), "no week 53 in 2020"),
+        (pd.Index([201450, 201451, 201453, 201501]), "not numbered as in the ISO calendar"),
+        (dates("h").hour.rename("hour").delete(30), "start again with some left out"),
+        (dates("MS").month.rename("month").delete(14), "start again with some left out"),
+        (iso_levels(dates("D"), "year", "week", "day").delete(9), "some left out"),
+        (pd.Index([4, 3, 2, 1], name="week"), "out of order"),
+        (dates("B").as_unit("ms").astype(int).rename("timestamp_ms"), "may be weekends"),
+        (pd.Index([1990, 1991, 1993], name="id"), "only row numbers"),
+        (dates("min").strftime("%H:%M")[::-1], "out of order"),
+    ],
+)
+def test_doubtful_numbers_are_refused_with_the_cause(index, cause):
+    with pytest.raises(ValueError, match=rf"{cause}.*y\.to_numpy\(\)"):
+        TREND.filter(line(index))
+
+
+@pytest.mark.parametrize(
+    "name", ["time_s", "Time (s)", "timestamp_ms", "datetime", "elapsedTime", "t [ms]", "DAY_NO"]
+)
+@pytest.mark.parametrize(
+    ("start", "step"), [(0, 1), (0, 0.25), (0, 50), (200_000, 50), (1_700_000_000_000, 20)]
+)
+def test_numbers_named_for_time(name, start, step):
+    index = pd.Index(start + step * np.arange(ROWS), name=name)
+    result = TREND.smooth(line(index).drop(index[LEFT_OUT]))
+    assert result.index.equals(index)
+    assert_allclose(result.smoothed.mean[:, 1], 1)
+
+
+@pytest.mark.parametrize("name", ["lifetime", "holiday", "t_stat", "candidate"])
+def test_names_that_only_resemble_time(name):
+    assert len(TREND.filter(line(pd.Index([5, 1, 2, 9], name=name))).y) == 4
+
+
+def test_filled_weeks_are_the_iso_weeks():
+    index = dates("W", "2020-09")
+    result = TREND.filter(line(index.strftime("%G-W%V")).iloc[np.r_[:5, 8:ROWS]])
+    assert result.index.equals(index.to_period("W"))
+
+
+@pytest.mark.parametrize("freq", ["12h", "36h", "D", "B", "W", "30D", "MS", "ME", "QS"])
+@pytest.mark.parametrize("held_in", ["its zone", "UTC", "no zone"])
+@pytest.mark.parametrize(
+    "zone",
+    ["Europe/London", "Europe/Berlin", "America/Los_Angeles", "Australia/Sydney", "Asia/Tokyo"],
+)
+def test_filled_labels_are_true_across_daylight_saving(freq, held_in, zone):
+    index = dates(freq, "2023-03-08", tz=zone)
+    if held_in != "its zone":
+        index = index.tz_convert("UTC" if held_in == "UTC" else None)
+    assert TREND.filter(line(unstated(index))).index.equals(index)
+    assert TREND.filter(line(index.delete([2, 6, 7, 30, 45]))).index.equals(index)
+
+
+def test_thirty_days_are_not_a_month():
+    index = dates("30D", "2023-03-20")[:8]
+    assert TREND.filter(line(index.delete(4))).index.equals(index)
+
+
+@pytest.mark.parametrize("period", ["W", "M"])
+@pytest.mark.parametrize("which", ["min", "max"])
+@pytest.mark.parametrize("end", ["2024-06-03", "2024-06-15", "2024-07-15"])
+def test_the_first_or_last_trading_day_of_each_period(period, which, end):
+    holidays = ["2023-04-07", "2023-05-29", "2024-03-29"]
+    days = pd.bdate_range("2023-01-19", end, freq="C", holidays=holidays).to_series()
+    index = pd.DatetimeIndex(days.groupby(days.index.to_period(period)).agg(which))
+    assert TREND.filter(line(index)).index.equals(index)
+    assert TREND.filter(line(index.delete([5, 12]))).index.equals(index)
+
+
+def test_one_row_a_month_does_not_hide_a_gap_in_four_weekly_rows():
+    index = dates("4W-MON", "2024-01-01")[:6]
+    assert TREND.filter(line(index.delete(1))).index.equals(index)
 
 
 def test_a_frame_has_whole_rows_filled():

@@ -7,12 +7,12 @@ import pandas as pd
 
 from ..validation import IndexArray
 from .clocks import Clock, calendars, elapsed
+from .numerals import AS_THEY_STAND, require_plain_count, require_true_gaps
 from .parsing import interpretations
 
 # The time between two rows may miss a whole number of steps by this share of a step.
 _JITTER = 0.1
 _MOST_STEPS_PER_ROW = 2
-_AS_THEY_STAND = "pass y.to_numpy() to take the rows as even steps"
 
 
 class Grid(NamedTuple):
@@ -49,19 +49,19 @@ def grid_with_gaps(index: Any) -> Grid | None:
     if len(index) < 2 or (_stated_frequency(index) and index[0] < index[1]):
         return None
     options = interpretations(index)
-    increasing = [times for times in options if _is_increasing(times)]
+    increasing = [times for times in options if is_increasing(times)]
     if not options or any(_is_even(elapsed(times)) for times in increasing):
         return None
+    counts = bool(increasing) and increasing[0].dtype.kind in "iuf"
+    if counts:
+        require_plain_count(increasing[0])
     grid = _shortest_grid(increasing)
     if grid is None:
         raise ValueError(_complaint(index, (increasing or options)[0]))
     if grid.size == len(index):
         return None
-    if grid.times.dtype.kind in "iuf" and grid.times.name is None and not any(grid.times % 1):
-        raise ValueError(
-            "y's index skips some numbers, which may be years or only row numbers: pass "
-            f'y.rename_axis("year") to have the gaps filled, or {_AS_THEY_STAND}'
-        )
+    if counts:
+        require_true_gaps(grid.times, grid.positions)
     return grid
 
 
@@ -72,7 +72,7 @@ def continued(index: Any, steps: int) -> Any:
         return index.append(spread(index[-1], periods=steps + 1, freq=frequency)[1:])
     if isinstance(index, pd.PeriodIndex) and len(index) == 1:
         return pd.period_range(index[0], periods=steps + 1)
-    grid = _shortest_grid([times for times in interpretations(index) if _is_increasing(times)])
+    grid = _shortest_grid([times for times in interpretations(index) if is_increasing(times)])
     return grid.labels(grid.size + steps) if grid and grid.size == len(index) else None
 
 
@@ -81,7 +81,8 @@ def _stated_frequency(index: Any) -> Any:
     return None if isinstance(index, pd.PeriodIndex) else getattr(index, "freq", None)
 
 
-def _is_increasing(times: Any) -> bool:
+def is_increasing(times: Any) -> bool:
+    """Whether there are several times, each later than the one before."""
     return (
         len(times) > 1 and not times.hasnans and times.is_monotonic_increasing and times.is_unique
     )
@@ -95,7 +96,16 @@ def _is_even(clock: Clock) -> bool:
 def _shortest_grid(options: list[Any]) -> Grid | None:
     clocks = [(times, clock) for times in options for clock in (*calendars(times), elapsed(times))]
     grids = [grid for pair in clocks if (grid := _plain_grid(*pair))]
-    return min(grids, key=lambda grid: grid.size, default=None)
+    size = min((grid.size for grid in grids), default=0)
+    shortest = [grid for grid in grids if grid.size == size]
+    return min(shortest, key=_rows_off_step) if len(shortest) > 1 else next(iter(shortest), None)
+
+
+def _rows_off_step(grid: Grid) -> int:
+    """How many rows are not just where the clock would put them: 30 days are nearly a month."""
+    ticks = grid.clock.ticks
+    waits = np.rint(np.diff(grid.positions) * grid.step).astype(ticks.dtype)
+    return int(np.count_nonzero(grid.clock.times(ticks[:-1] + waits) != grid.times[1:]))
 
 
 def _plain_grid(times: Any, clock: Clock) -> Grid | None:
@@ -104,7 +114,10 @@ def _plain_grid(times: Any, clock: Clock) -> Grid | None:
     shortest = gaps.min()
     if shortest <= 0 or not np.isfinite(gaps).all():
         return None
-    step = shortest + (gaps[gaps < 1.5 * shortest] - shortest).mean()
+    single = gaps[gaps < 1.5 * shortest]
+    step = float(np.median(single))
+    if np.mean(single == step) < 0.75:  # Jitter, rather than a few late rows.
+        step = shortest + (single - shortest).mean()
     counts = np.rint(gaps / step)
     if counts.sum() + 1 > _MOST_STEPS_PER_ROW * len(times):
         return None
@@ -141,7 +154,9 @@ def _complaint(index: Any, times: Any) -> str:
     elif times.dtype.kind == "M" and not isinstance(index, pd.DatetimeIndex):
         text = "y.index.astype(str)" if index.dtype.kind in "iu" else "y.index"
         remedy = f"parse it, as in y.index = pd.to_datetime({text}), and {remedy}"
-    return f"y's index {fault}. Either {remedy}; or {_AS_THEY_STAND}"
+    elif times.dtype.kind not in "iuf" and times.dtype != index.dtype:
+        remedy = f"make it a {type(times).__name__}, and {remedy}"
+    return f"y's index {fault}. Either {remedy}; or {AS_THEY_STAND}"
 
 
 def _regular(times: Any) -> str:
