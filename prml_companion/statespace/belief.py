@@ -22,6 +22,7 @@ class Diffuse(NamedTuple):
     directions: FloatArray  # (k, n)
     origins: FloatArray  # (k, k): each direction as a mixture of those that the filter began with.
     log_scales: FloatArray  # (k,): how far each has been enlarged, to keep it in range.
+    errors: FloatArray  # (k,): the share of each that may be rounding error; 0 until it is mixed.
     factor: FloatArray  # (k + 1, k): triangular, once its columns are in the order of the pivots.
     pivots: IndexArray  # (k + 1,): a column for each equation.
     magnitudes: FloatArray  # (k + 1, k): those of the terms that gave each entry of the factor.
@@ -114,6 +115,7 @@ def _blanks(
         directions=np.zeros((k, n)),
         origins=np.eye(k),
         log_scales=np.zeros(k),
+        errors=np.zeros(k),
         factor=np.zeros((k + 1, k)),
         pivots=np.zeros(k + 1, np.intp),
         magnitudes=np.zeros((k + 1, k)),

@@ -96,7 +96,9 @@ def _propagate(joint: System, end: Belief, steps: int) -> tuple[FloatArray, Floa
     if k:  # The real sensors' scales tell which entries of a direction are rounding error.
         seen = np.abs(joint.transition.stack[:, n:]).max(axis=0) + np.eye(size)[n:]
         seen[:, :n] = np.maximum(seen[:, :n], end.diffuse.visibility_so_far)
-        scales = {"sensor_weights": end.diffuse.sensor_weights, "visibility_so_far": seen}
-        start = start._replace(diffuse=start.diffuse._replace(**scales))
+        diffuse = start.diffuse._replace(
+            errors=end.diffuse.errors[:k], sensor_weights=end.diffuse.sensor_weights
+        )
+        start = start._replace(diffuse=diffuse).with_visibility(diffuse.visibility_ahead, seen)
     estimates = estimate(joint, start, np.broadcast_to(np.nan, (series, steps + 1, size - n)))
     return estimates.mean(PREDICTED), estimates.cov(PREDICTED)

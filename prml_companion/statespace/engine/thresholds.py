@@ -15,7 +15,7 @@ LOST_PER_STEP = 2.0**-49
 LARGEST_TERM = 2.0**7
 # A pivot keeps its place unless another is this much better.
 BETTER_PIVOT = 4.0
-# An unidentified direction, unseen by the sensors, may still err by this share of its size.
+# A direction that has been mixed with others may, unseen by the sensors, err by this share.
 FAINT = 2.0**-26
 # A direction that no reading has involved is rescaled if it grows or shrinks by this factor.
 FAR_FROM_ONE = 2.0**300

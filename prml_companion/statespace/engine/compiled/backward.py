@@ -14,11 +14,12 @@ from ....gaussian._compiled.dense import (
     triangular_product,
     write,
 )
+from ....gaussian._compiled.means import map_means, means_after, read_means, write_means
 from ....gaussian._compiled.reflections import triangularize
+from ...belief import Diffuse
 from ..job import Outputs
 from ..thresholds import CANCELLED
 from .diffuse import clear_faint, finish_means, mark_unidentified
-from .means import map_means, means_after, read_means, write_means
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .tape import Tape, record_before
 
@@ -40,8 +41,7 @@ def _clear_unidentified(lag: Grid, cov: Grid, next_cov: Grid, n: int) -> None:
 def backward(
     kept_tape: Tape,
     tape_end: int,
-    visibility: FloatArray,
-    weights: FloatArray,
+    end: Diffuse,
     out: Outputs,
     interrupt: FloatArray,
     scratch: FloatArray,
@@ -72,7 +72,8 @@ def backward(
     for i in range(diffuse):
         directions[i, n + finite + i] = 1.0
 
-    watch, columns, sensors = NEW_WATCH, 0, (whole(visibility), whole(weights))
+    watch, columns, m = NEW_WATCH, 0, len(end.sensor_weights)
+    sensors = whole(end.visibility_so_far), whole(end.sensor_weights)
     for done in range(steps):
         t = steps - 1 - done
         if whole(interrupt)[0, 0]:
@@ -110,7 +111,7 @@ def backward(
                     CANCELLED,
                 )
                 directions, earlier_directions = earlier_directions, directions
-                clear_faint(directions, diffuse, *sensors, spare, n, len(weights))
+                clear_faint(directions, whole(end.errors), diffuse, *sensors, spare, n, m)
                 mark_unidentified(cov, directions, diffuse, n)
                 if done:
                     _clear_unidentified(lag, cov, view(out.smoothed_cov, t + 1), n)

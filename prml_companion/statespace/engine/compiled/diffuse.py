@@ -12,6 +12,7 @@ from ....gaussian._compiled.dense import (
     padded,
     subtract_row,
 )
+from ....gaussian._compiled.means import map_means
 from ...belief import Counts
 from ..thresholds import (
     CANCELLED,
@@ -25,7 +26,6 @@ from ..thresholds import (
 )
 from . import equations
 from .equations import DiffusePart, best_pivot, mark_seen, size, solve_for, subtract, weigh
-from .means import map_means
 from .steps import reveal
 from .workspace import CONSTRAINT, EQUATION, IDLE, Workspace
 
@@ -128,7 +128,7 @@ def _terms(d: DiffusePart, i: int, j: int, m: int) -> float:
     own = size(d.states, i, at(d.so_far, j, 0), d.n)
     if m > 1 and own * d.sensor_weights[0, j] < FAINT * d.n * d.overall[0, i]:
         copy_wide(d.trial, at(d.states, i, 0), 1, d.n, True)
-        clear_faint(d.trial, 1, d.so_far, d.sensor_weights, d.weights, d.n, m)
+        clear_faint(d.trial, at(d.errors, 0, i), 1, d.so_far, d.sensor_weights, d.weights, d.n, m)
         if not size(d.trial, 0, at(d.so_far, j, 0), d.n):
             return d.overall[0, i] / d.sensor_weights[0, j]
     return own
@@ -142,6 +142,7 @@ def _add_equation(w: Workspace, d: DiffusePart, counts: Counts, j: int, stop: in
         entry = d.directions[i, j] * scale
         terms = _terms(d, i, j, w.m) * scale
         d.factor[last, i], d.magnitudes[last, i] = entry, max(terms, abs(entry)) * (entry != 0)
+        d.errors[0, i] = FAINT if entry else d.errors[0, i]
         subtract_row(at(d.directions, i, 0), entry, at(w.gains, j, 0), stop, LAST_BITS)
     copy_wide(at(d.targets, last, 0), at(w.errors, j, 0), 1, w.series, True)
     for row in range(counts.rank):
@@ -210,18 +211,25 @@ def resolve(w: Workspace, d: DiffusePart, counts: Counts, cov: Grid, shift: Grid
                 )
     blocked_product(cov, cov, transposed(sources), sources, n, counts.rank, n)
     map_means(shift, w.zero, sources, d.targets, n, counts.rank, w.series)
-    clear_faint(d.trial, k, d.so_far, d.sensor_weights, d.weights, n, w.m)
+    clear_faint(d.trial, d.errors, k, d.so_far, d.sensor_weights, d.weights, n, w.m)
     mark_unidentified(cov, d.trial, k, n)
 
 
 @routine
 def clear_faint(
-    directions: Grid, k: int, visibility: Grid, weights: Grid, kept: Grid, n: int, m: int
+    directions: Grid,
+    errors: Grid,
+    k: int,
+    visibility: Grid,
+    weights: Grid,
+    kept: Grid,
+    n: int,
+    m: int,
 ) -> None:
     """Put zeros for the entries that are only rounding error. ``kept`` is a spare row."""
     for row in range(k):
-        strongest = 0.0
-        for i in range(n):
+        strongest, faint = 0.0, errors[0, row]
+        for i in range(n if faint else 0):
             kept[0, i] = 1.0
             for j in range(m):
                 shown = abs(directions[row, i]) * visibility[j, i]
@@ -235,9 +243,9 @@ def clear_faint(
                 for i in range(n):
                     shown = abs(directions[row, i]) * visibility[j, i]
                     top, top_kept = max(top, shown), max(top_kept, shown * kept[0, i])
-                is_strong = top * weights[0, j] >= FAINT * strongest or weights[0, j] == NO_WEIGHT
-                for i in range(n if is_strong or top_kept > FAINT * top else 0):
-                    if not kept[0, i] and abs(directions[row, i]) * visibility[j, i] > FAINT * top:
+                is_strong = top * weights[0, j] >= faint * strongest or weights[0, j] == NO_WEIGHT
+                for i in range(n if is_strong or top_kept > faint * top else 0):
+                    if not kept[0, i] and abs(directions[row, i]) * visibility[j, i] > faint * top:
                         kept[0, i], grew = 1.0, m > 1
         for i in range(n if strongest else 0):
             directions[row, i] *= kept[0, i]

@@ -24,9 +24,9 @@ from ...._core.compiler.simd import (
 )
 from ...._core.validation import IndexArray
 from ....gaussian._compiled.dense import copy_wide, drop_row, padded, subtract_row
+from ....gaussian._compiled.means import means_after
 from ...belief import Diffuse
-from ..thresholds import BETTER_PIVOT, DIRECTION_BITS, LAST_BITS
-from .means import means_after
+from ..thresholds import BETTER_PIVOT, DIRECTION_BITS, FAINT, LAST_BITS
 from .workspace import Workspace
 
 
@@ -53,6 +53,7 @@ class DiffusePart(NamedTuple):
     filtered_shift: Grid
     pivots: IndexArray
     log_scales: Grid
+    errors: Grid
     sensor_weights: Grid
     ahead: Grid
     so_far: Grid
@@ -79,7 +80,7 @@ def lay_out(w: Workspace, given: Diffuse, capacity: int) -> DiffusePart:
         factor, at(factor, 0, padded(room)), magnitudes,
         vectors, at(vectors, 1, 0), at(vectors, 2, 0), at(vectors, 3, 0), at(vectors, 4, 0),
         at(vectors, 5, 0), trial, shift, at(shift, padded(n), 0), given.pivots,
-        whole(given.log_scales), whole(given.sensor_weights),
+        whole(given.log_scales), whole(given.errors), whole(given.sensor_weights),
         whole(given.visibility_ahead), whole(given.visibility_so_far),
     )  # fmt: skip
 
@@ -144,7 +145,7 @@ def subtract(d: DiffusePart, k: int, rows: int, stop: int, pivot: int) -> None:
     """Change coefficients, so that of the ``entries`` only the pivot's would be left."""
     for i in range(k):
         if d.entries[0, i] and i != pivot:
-            multiple = d.entries[0, i] / d.entries[0, pivot]
+            multiple, d.errors[0, i] = d.entries[0, i] / d.entries[0, pivot], FAINT
             for grid, columns in ((d.directions, stop), (d.origins, d.room)):
                 subtract_row(at(grid, i, 0), multiple, at(grid, pivot, 0), columns, DIRECTION_BITS)
             for row in range(rows):
@@ -170,6 +171,7 @@ def solve_for(d: DiffusePart, k: int, rows: int, stop: int, pivot: int, gain: Gr
         (transposed(d.factor), rows),
         (transposed(d.magnitudes), rows),
         (transposed(d.log_scales), int(k > 0)),
+        (transposed(d.errors), int(k > 0)),
     ):
         drop_row(grid, pivot, k, columns)
     for row in range(rows):

@@ -7,13 +7,13 @@ from ...._core.compiler.jit import inlined, routine
 from ...._core.compiler.simd import Grid, aligned, at, repeated, single, store, view, whole
 from ...._core.validation import FloatArray
 from ....gaussian._compiled.dense import all_finite, copy, copy_wide, covariance, rank, read, write
+from ....gaussian._compiled.means import map_means, read_means, write_means
 from ...belief import Belief, Counts
 from ..job import Outputs
 from ..thresholds import SMALLEST_SD, SPREAD_LOSS
 from . import diffuse, equations
 from .equations import DiffusePart
 from .losses import column_norm, error_growth, mean_loss, spread_loss
-from .means import map_means, read_means, write_means
 from .noise_free import first_impossible, follow_drift
 from .steady import NEW_WATCH, advanced, is_steady, look_is_due, unchanged
 from .steps import predict, predict_means, reveal, update

@@ -84,8 +84,7 @@ def _run(job: Job, interrupt: FloatArray, all_large: bool = False) -> Belief:
         _sample(kept.records, report.tape_end, normals, out.deviations, scratch)
     elif kept is not _NO_TAPE:
         scratch = np.zeros(backward.scratch_size(n, capacity, series))
-        sensors = end.diffuse.visibility_so_far, end.diffuse.sensor_weights
-        if not _backward(kept, report.tape_end, *sensors, out, interrupt, scratch):
+        if not _backward(kept, report.tape_end, end.diffuse, out, interrupt, scratch):
             raise ValueError(OUT_OF_RANGE)
     return Belief(*end[:3], Counts(*report.counts), *end[4:])
 

@@ -20,9 +20,9 @@ from ...._core.compiler.simd import (
     store_first,
 )
 from ....gaussian._compiled.dense import clean_product, copy, product, rank, read
+from ....gaussian._compiled.means import map_means
 from ....gaussian._compiled.reflections import reflect, triangularize
 from ..thresholds import CANCELLED
-from .means import map_means
 from .workspace import IDLE, NOISY, Workspace
 
 

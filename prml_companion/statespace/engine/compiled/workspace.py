@@ -6,8 +6,8 @@ from ...._core.compiler.jit import inlined
 from ...._core.compiler.simd import LANES, Grid, after, aligned, at, whole
 from ...._core.validation import FloatArray
 from ....gaussian._compiled.dense import padded
+from ....gaussian._compiled.means import means_after
 from ...belief import Belief
-from .means import means_after
 
 # The roles of a reading: it is missing or determined; it has noise; it has noise and involves a
 # diffuse coefficient; it involves one and has no noise.

@@ -38,6 +38,7 @@ class DiffusePart:
         self.convert, self.x = convert, slice(m, m + n)
         self.directions = convert(np.pad(given.directions[:k], ((0, 0), (m, 0))))
         self.origins, self.log_scales = convert(given.origins[:k]), given.log_scales[:k].copy()
+        self.errors = given.errors[:k].copy()
         self.factor, self.pivots = convert(given.factor[:rows, :k]), given.pivots[:rows].tolist()
         self.magnitudes = convert(given.magnitudes[:rows, :k])
         self.targets = convert(np.resize(given.targets, (rows, len(belief.log_density))))
@@ -47,7 +48,13 @@ class DiffusePart:
 
     def store(self, room: Diffuse) -> None:
         """Round everything into the arrays of a belief."""
-        arrays = [self.directions[:, self.x], self.origins, self.log_scales, self.factor]
+        arrays = [
+            self.directions[:, self.x],
+            self.origins,
+            self.log_scales,
+            self.errors,
+            self.factor,
+        ]
         arrays += [np.array(self.pivots), self.magnitudes, self.targets, self.sensor_weights]
         for out, array in zip(room, [*arrays, self.ahead, self.so_far], strict=True):
             out[...] = 0
@@ -98,7 +105,7 @@ class DiffusePart:
             difference(rows, multiples[:, None] * rows[pivot], floor)
             for rows in (self.directions, self.origins, self.factor.T)
         )
-        self.factor = columns.T
+        self.factor, self.errors = columns.T, np.where(multiples != 0, FAINT, self.errors)
         self.magnitudes = np.maximum(self.magnitudes, self.magnitudes[:, [pivot]] * abs(multiples))
 
     def add_equation(self, entries: Array, terms: Array, errors: Array) -> Array:
@@ -106,6 +113,7 @@ class DiffusePart:
         self.factor = np.vstack((self.factor, entries))
         self.magnitudes = np.vstack((self.magnitudes, np.maximum(terms, abs(entries))))
         self.targets = np.vstack((self.targets, errors))
+        self.errors = np.where(entries != 0, FAINT, self.errors)
         for row in range(self.rank):
             self._rotate(row, len(self.pivots), self.pivots[row])
         return self.targets[-1].copy()
@@ -162,7 +170,7 @@ class DiffusePart:
         """The state's mean, sources and unidentified directions, were everything folded."""
         trial = copy.copy(self)
         mean, sources = trial.fold(mean, sources, everything=True)
-        return mean[self.x], sources[:, self.x], self.without_faint(trial.directions[:, self.x])
+        return mean[self.x], sources[:, self.x], trial.without_faint(trial.directions[:, self.x])
 
     def without_faint(self, directions: Array) -> Array:
         """Directions over ``x``, with zeros for the entries that are only rounding error.
@@ -170,9 +178,9 @@ class DiffusePart:
         An entry is kept if it stands out for a sensor that is trusted: one that sees much of the
         direction, or has no scale to tell by, or for which another kept entry stands out.
         """
-        shown, faint = abs(directions)[:, None] * self.so_far, self.convert(FAINT)
+        shown, faint = abs(directions)[:, None] * self.so_far, self.convert(self.errors[:, None])
         tops = shown.max(axis=2)
-        stands_out, strengths = shown > faint * tops[..., None], tops * self.sensor_weights
+        stands_out, strengths = shown > (faint * tops)[..., None], tops * self.sensor_weights
         trusted = strengths >= faint * strengths.max(axis=1, keepdims=True)
         trusted |= self.sensor_weights == self.convert(NO_WEIGHT)
         for _ in self.so_far:
@@ -210,7 +218,7 @@ class DiffusePart:
         kept = np.arange(len(self.directions)) != pivot
         self.directions, self.origins = self.directions[kept], self.origins[kept]
         self.factor, self.magnitudes = self.factor[:, kept], self.magnitudes[:, kept]
-        self.log_scales = self.log_scales[kept]
+        self.log_scales, self.errors = self.log_scales[kept], self.errors[kept]
         self.pivots = [-1 if old == pivot else old - (old > pivot) for old in self.pivots]
 
 

@@ -4,9 +4,9 @@ Vectors run across the series. A lone series would waste all but one lane, so it
 contiguously instead, and vectors run down it.
 """
 
-from ...._core.compiler.jit import inlined, routine
-from ...._core.compiler.simd import LANES, Grid, after, transposed
-from ....gaussian._compiled.dense import (
+from ..._core.compiler.jit import inlined, routine
+from ..._core.compiler.simd import LANES, Grid, after, transposed
+from .dense import (
     blocked_product,
     copy_wide,
     padded,
