@@ -128,7 +128,7 @@ def forward(
         equations.exchange(d, belief.diffuse, at(w.state, finite, 0), k, rows, True)
 
     watch = NEW_WATCH
-    tape_end = earlier = columns = terms = 0
+    tape_end = earlier = columns = noises = terms = 0
     log_scale, scale, loss = 0.0, 1.0, 0.0
     for t in range(steps):
         observed, folded, was_diffuse = 0, 0, k > 0
@@ -158,7 +158,8 @@ def forward(
             was_finite, earlier = finite, finite + k
             columns = n + earlier if keeps_tape else n
             root = view(system.transition_root, move * q_varies)
-            noises = rank(root, n) if move >= 0 else 0
+            if move == 0 or (move > 0 and q_varies):
+                noises = rank(root, n)
             finite = predict(w, root, noises, finite, columns, clean)
             forgotten = was_finite + noises - finite
             if keeps_tape:
