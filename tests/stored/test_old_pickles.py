@@ -25,6 +25,8 @@ def test_first_samples(name):
 
 @pytest.mark.parametrize("name", RECORDS)
 def test_every_class_under_every_protocol(name):
+    if name == "dated-result":
+        pytest.importorskip("pandas", "3", reason="Its index was pickled by pandas 3.")
     (_, ask), (pickles, answer) = MORE[name], RECORDS[name]
     for stored in pickles:
         stored_again = pickle.dumps(pickle.loads(stored))
