@@ -57,7 +57,7 @@ def seasonal_tables():
     )
     yield Table(
         "The same models: error in standard deviations",
-        [*sizes, "Ours", "statsmodels, diffuse", "statsmodels, default"],
+        [*sizes, "prml_companion", "statsmodels, diffuse", "statsmodels, default"],
         errors,
         "The largest error in the first smoothed state's mean or standard deviation, against dense "
         "least squares by QR.",
