@@ -59,7 +59,7 @@ def _model(old: Fields) -> Fields:
     return arguments | {"moved_by": old["_system"].transition.origin}
 
 
-def _sequence(old: Fields) -> Fields:
+def _moments(old: Fields) -> Fields:
     hide = resolve_name("prml_companion.statespace.sequence:unidentified_as_nan")
     return {"mean": hide(old["mean"], old["cov"]), "cov": old["cov"]}
 
@@ -73,12 +73,12 @@ def _stream(old: Fields) -> Fields:
     belief = belief.with_visibility(*model._prior.diffuse[-2:])._replace(
         largest_mean=means[n:-1], log_density=means[-1], rounding_sources=rounding[:n]
     )
-    return {"model": model, "mean": old["mean"], "cov": old["cov"], "belief": belief.to_state()}
+    return _moments(old) | {"model": model, "belief": belief.to_state()}
 
 
 # A result needs no reader: it is computed again from its model and its data.
 READERS: dict[str, Callable[[Fields], Fields]] = {
     "StateSpaceModel": _model,
-    "GaussianSequence": _sequence,
+    "GaussianSequence": _moments,
     "FilterStream": _stream,
 }

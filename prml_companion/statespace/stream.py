@@ -143,7 +143,7 @@ class FilterStream(Storable):
     def _restore(self, state: State) -> None:
         FilterStream.__init__(self, state["model"])
         self._belief, self._cov = Belief.from_state(state["belief"]), state["cov"]
-        self._mean = read_only(unidentified_as_nan(state["mean"], self._cov))
+        self._mean = read_only(state["mean"])
 
     def __repr__(self) -> str:
         return f"<FilterStream: {self.steps} steps, log likelihood {self.log_likelihood:.6g}>"

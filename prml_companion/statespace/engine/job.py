@@ -23,9 +23,7 @@ class Outputs(NamedTuple):
     lag_one_cov: FloatArray = UNWANTED  # The last entry is zero.
     innovations: FloatArray = UNWANTED  # (T, m, series); wanted whenever the filtered moments are.
     deviations: FloatArray = UNWANTED  # (T, n, draws): posterior paths, less the smoothed mean.
-    solved: FloatArray = (
-        UNWANTED  # (T, m, 1): set to 1 where a reading fixes a diffuse coefficient.
-    )
+    solved: FloatArray = UNWANTED  # (T, m, 1): 1 where a reading fixes a diffuse coefficient.
 
 
 class Job(NamedTuple):

@@ -165,13 +165,14 @@ def solve_for(d: DiffusePart, k: int, rows: int, stop: int, pivot: int, gain: Gr
     for j in range(padded(stop)):
         gain[0, j] = d.directions[pivot, j] / entry
     d.log_density[0, 0] += d.log_scales[0, pivot] - math.log(abs(entry))
+    one = min(k, 1)  # Numba would give a constant another type than the other widths.
     for grid, columns in (
         (d.directions, stop),
         (d.origins, d.room),
         (transposed(d.factor), rows),
         (transposed(d.magnitudes), rows),
-        (transposed(d.log_scales), int(k > 0)),
-        (transposed(d.errors), int(k > 0)),
+        (transposed(d.log_scales), one),
+        (transposed(d.errors), one),
     ):
         drop_row(grid, pivot, k, columns)
     for row in range(rows):

@@ -119,7 +119,7 @@ def forward(
     keeps_tape, records = len(tape.shifts) > 0, aligned(tape.records)
     q_varies, r_varies = len(system.transition_root) > 1, len(system.observation_root) > 1
     varies = q_varies | r_varies | (len(system.transition) > 1) | (len(system.observation) > 1)
-    finite, k, rows, solved, before = belief.counts
+    finite, k, rows, pivots, before = belief.counts
     w, starts_diffuse = lay_out(scratch, belief, m), k > 0
     d = equations.lay_out(w, belief.diffuse, capacity)
     read(w.state, whole(belief.sources), finite, n)
@@ -187,8 +187,8 @@ def forward(
                     if w.scales[0, j] * SMALLEST_SD > 1:
                         return _fault(OUT_OF_RANGE, 0, t, j)
             if was_diffuse:
-                counts, added = Counts(was_finite, k, rows, solved, before + t), at(kept, finite, 0)
-                (folded, k, rows, solved, _), moved = _diffuse_step(
+                counts, added = Counts(was_finite, k, rows, pivots, before + t), at(kept, finite, 0)
+                (folded, k, rows, pivots, _), moved = _diffuse_step(
                     w, d, counts, added, columns, options, t == steps - 1, keeps_prior
                 )
                 finite, changed = finite + folded, changed | moved
@@ -208,7 +208,7 @@ def forward(
             if keeps_moments:
                 covariance(w.posterior_cov, w.zero, kept, finite, n)
                 if k:
-                    counts = Counts(finite, k, rows, solved, before + t)
+                    counts = Counts(finite, k, rows, pivots, before + t)
                     diffuse.resolve(w, d, counts, w.posterior_cov, d.filtered_shift)
 
             same = look_is_due(watch) and (
@@ -264,5 +264,5 @@ def forward(
         belief.log_density[b] += constant - 0.5 * w.squares[0, b]
     in_range = all_finite(w.mean, n, series) and all_finite(w.state, finite + k, n)
     status = DONE if in_range and constant - constant == 0 else OUT_OF_RANGE
-    ending = finite, k, rows, solved, before + steps
+    ending = finite, k, rows, pivots, before + steps
     return Report(status, (0, 0, 0), ending, max(loss, mean_loss(w)), tape_end)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...._core.special import LOG_2PI
 from ...._core.validation import FloatArray
 from ....gaussian._householder import Array, Number, difference, product, reflect, triangularize
 from ...belief import Belief, Counts
@@ -29,16 +30,12 @@ from ..thresholds import (
 )
 from .diffuse import DiffusePart
 
-_LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
-
 
 class Arithmetic(NamedTuple):
     """A kind of number."""
 
     convert: Callable[[Any], Array]  # From floats, into a new array.
-    floor: (
-        Number  # The share of its terms under which a source is zero; 0 if all sensors are noisy.
-    )
+    floor: Number  # The share of its terms under which a source is zero; 0 for noisy sensors.
     last_bits: Number
 
 
@@ -117,7 +114,7 @@ class Filter:
             diffuse.subtract(pivot, diffuse.directions[:, j] / gain[j])
             diffuse.substitute(pivot, gain[j], error)
         self.mean = self.mean + gain[:, None] * error
-        self.room.log_density[...] -= _LOG_ROOT_TWO_PI
+        self.room.log_density[...] -= LOG_2PI / 2
         if involved:
             diffuse.refactor(self.convert(floor * math.sqrt(self.steps)))
         identifies = diffuse.rank + (not noisy) > rank
@@ -127,9 +124,8 @@ class Filter:
         diffuse, unseen = self.diffuse, self.diffuse.unseen()
         pivot, share = diffuse.best_pivot(j, among=unseen)
         if share * self.convert(LARGEST_TERM) >= 1:  # Then the others can stay unseen, exactly.
-            diffuse.subtract(
-                pivot, diffuse.directions[:, j] * unseen / diffuse.directions[pivot, j]
-            )
+            shown = diffuse.directions[:, j]
+            diffuse.subtract(pivot, shown * unseen / shown[pivot])
         entries = diffuse.directions[:, j] / gain[j]
         terms = diffuse.terms(j) / gain[j] * (entries != 0)
         diffuse.directions = difference(diffuse.directions, entries[:, None] * gain, self.last_bits)
