@@ -173,7 +173,7 @@ def require_unmasked(name: str, value: object) -> None:
 def require_finite(name: str, array: FloatArray) -> None:
     """Refuse NaN and infinities, naming the first."""
     finite = np.isfinite(array)
-    if 0 in finite.tobytes():  # Far cheaper than all() on small arrays.
+    if np.count_nonzero(finite) != array.size:  # Cheaper than all() on small arrays.
         where = [int(i) for i in np.unravel_index(np.argmin(finite), array.shape)]
         raise ValueError(
             f"{name} must be finite (no NaN or infinity), but {name}{where or ''} is "
