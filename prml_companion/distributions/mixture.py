@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .._core import validation as validate
-from .._core.blocks import block_slices, centred_columns
+from .._core.blocks import centred_columns
 from .._core.cumulative import OverVectors
 from .._core.distribution import Values
 from .._core.frozen import read_only
@@ -197,7 +197,7 @@ class GaussianMixture(OverVectors):
         flat = points.reshape(-1, self.dim)
         log_densities = np.empty(len(flat))
         with np.errstate(all="ignore"):
-            for block, log_joint in self._log_joints(flat):
+            for block, log_joint in self._stack.log_joints(flat):
                 log_densities[block] = exponentiate(log_joint)[1]
             if math.isnan(log_densities.sum()):
                 log_densities[np.isnan(log_densities) & ~np.isnan(flat).any(axis=1)] = -np.inf
@@ -219,7 +219,7 @@ class GaussianMixture(OverVectors):
         points = validate.vector_points("x", x, self.dim)
         shares = np.empty((*points.shape[:-1], len(self.weights)))
         with np.errstate(all="ignore"):
-            for block, log_joint in self._log_joints(points.reshape(-1, self.dim)):
+            for block, log_joint in self._stack.log_joints(points.reshape(-1, self.dim)):
                 shares.reshape(-1, len(self.weights))[block] = special.softmax(log_joint, axis=0).T
         return shares
 
@@ -287,11 +287,6 @@ class GaussianMixture(OverVectors):
     def _stack(self) -> Components:
         factors = [component._definite("density") for component in self.components]
         return Components(self.weights, self.means, factors)
-
-    def _log_joints(self, points: FloatArray) -> Iterator[tuple[slice, FloatArray]]:
-        stack = self._stack
-        for block in block_slices(len(points), self.means.size):
-            yield block, stack.log_joint(centred_columns(points[block], self.means))
 
 
 def _component_count(n_components: int | None, initial: GaussianMixture | None) -> int:

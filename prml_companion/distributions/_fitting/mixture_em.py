@@ -70,10 +70,7 @@ class ComponentCollapseError(CollapseError):
             return np.arange(0)
         weights, means, _ = self.last.parameters
         components = Components(weights, means, self.last.factors)
-        owners = [
-            components.log_joint(centred_columns(points[block], means)).argmax(axis=0)
-            for block in block_slices(len(points), means.size)
-        ]
+        owners = [terms.argmax(axis=0) for _, terms in components.log_joints(points)]
         return np.flatnonzero(np.concatenate(owners) == self.component)
 
 

@@ -1,10 +1,11 @@
 """The components of a Gaussian mixture, stacked so that one array operation serves them all."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..._core.blocks import block_slices, centred_columns
 from ..._core.special import LOG_2PI
 from ..._core.validation import FloatArray
 from ...gaussian._distance import banded_squares, split_bands
@@ -39,6 +40,11 @@ class Components:
         terms *= -0.5
         terms += self._log_peaks
         return terms
+
+    def log_joints(self, points: FloatArray) -> Iterator[tuple[slice, FloatArray]]:
+        """``log_joint`` for points ``(N, D)``, a block at a time."""
+        for block in block_slices(len(points), self.means.size):
+            yield block, self.log_joint(centred_columns(points[block], self.means))
 
 
 def exponentiate(log_joint: FloatArray) -> tuple[FloatArray, FloatArray]:
