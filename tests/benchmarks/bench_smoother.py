@@ -42,9 +42,9 @@ SMOOTHING = [
     (32, 1, 1000, 1, "gaps", 2),
     (32, 16, 1000, 1, "plain", 2),
     (32, 16, 1000, 1, "gaps", 2),
-    (1, 1, 500, 1000, "plain", None),
+    (1, 1, 500, 1000, "plain", 5),
     (4, 2, 500, 1000, "plain", 5),
-    (1, 1, 500, 1000, "gaps", None),
+    (1, 1, 500, 1000, "gaps", 5),
     (2, 1, 500, 1000, "gaps", 5),
 ]
 LIKELIHOOD = [
@@ -126,8 +126,7 @@ def speed_table(title, workloads, our_call, peer_calls, note):
         length = f"{steps:,}" if series == 1 else f"{series:,} x {steps}"
         cells = [milliseconds(times[name]) if name in times else "n/a" for name in peer_calls]
         ratio = f"{min(times.values()) / ours:.1f}x"
-        goal = f"{target}x" if target else "none"
-        rows.append([str(n), str(m), length, kind, ratio, goal, milliseconds(ours), *cells])
+        rows.append([str(n), str(m), length, kind, ratio, f"{target}x", milliseconds(ours), *cells])
     columns = ["States", "Sensors", "Steps", "Kind", "Lead", "Target", "Ours", *peer_calls]
     return Table(title, columns, rows, note)
 

@@ -18,6 +18,7 @@ SLIPS = [
 
 
 def test_every_derivation_has_an_anchor():
+    assert len(set(CONTENTS["derivations"])) == 104
     anchors = {*re.findall(r"(?m)^\((\S+)\)=$", TEXT), *re.findall(r"(?m)^:name: (\S+)", TEXT)}
     anchors |= {exercise_anchor(number) for _, number, _ in EXERCISE.findall(TEXT)}
     assert [name for name in CONTENTS["derivations"] if name not in anchors] == []

@@ -67,7 +67,7 @@ def test_directions_that_shrink_at_different_rates(gap):
 
 @pytest.mark.parametrize("rate", [0.4, 0.8])
 def test_a_diffuse_state_stays_so_however_far_it_shrinks(rate):
-    unseen = StateSpaceModel(np.diag([1, rate]), np.eye(2), [1, 0], 1).smooth(np.ones(2000))
+    unseen = StateSpaceModel(np.diag([1, rate]), np.eye(2), [1, 0], 1).smooth(np.ones(4000))
     assert np.isinf(unseen.smoothed.var[:, 1]).all()
 
 

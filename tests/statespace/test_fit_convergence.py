@@ -110,7 +110,7 @@ def test_a_plateau_is_crossed(start):
 def test_a_ridge_that_curves_is_a_maximum(seed):
     """The data identify only three functions of a trend's four noise parameters."""
     y = pc.local_linear_trend(4, 1, 0.1).simulate(100, rng=seed, size=2)[1]
-    full, diagonal = pc.fit_em(pc.local_linear_trend(1, 1, 1), y), trend_fits(y)[0]
+    full, diagonal = pc.fit_em(pc.local_linear_trend(1, 1, 1), y), trend_by_ml(y)
     assert full.converged
     assert full.log_likelihood > diagonal.log_likelihood - 1e-5
 
@@ -125,9 +125,13 @@ def test_the_iteration_limit(max_iter):
     assert [(fit.converged, fit.iterations) for fit in fits] == [(False, max_iter)] * 2
 
 
+def trend_by_ml(y):
+    return pc.fit_ml(lambda v: pc.local_linear_trend(*v), y, [1, 1, 1])
+
+
 def trend_fits(y):
     by_em = pc.fit_em(pc.local_linear_trend(1, 1, 1), y, diagonal="transition_cov")
-    return pc.fit_ml(lambda v: pc.local_linear_trend(*v), y, [1, 1, 1]), by_em
+    return trend_by_ml(y), by_em
 
 
 def test_a_maximum_with_no_noise_in_the_states_is_a_regression():
@@ -144,7 +148,7 @@ def test_so_it_is_in_logarithms_which_reach_zero_only_in_the_limit(unit):
     y = unit * (2 + 0.3 * np.arange(60) + np.tile([1.0, -1], 30))
     fit = pc.fit_ml(lambda v: pc.local_linear_trend(*np.exp(v)), y, [0, 0, 0])
     assert fit.converged
-    assert fit.log_likelihood == pytest.approx(trend_fits(y)[0].log_likelihood, abs=1e-6)
+    assert fit.log_likelihood == pytest.approx(trend_by_ml(y).log_likelihood, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -7,14 +7,14 @@ from numpy.testing import assert_allclose
 from scipy import linalg, optimize
 
 import prml_companion as pc
+from tests.statespace import ordinary
 
 
 def harmonics(period, count, steps):
     """Models of a wandering level and fixed harmonics, and the regressors that those amount to."""
     t, angles = np.arange(steps), 2 * np.pi * np.arange(1, count + 1) / period
-    turns = [[[np.cos(w), np.sin(w)], [-np.sin(w), np.cos(w)]] for w in angles]
     design = np.column_stack([t**0] + [f(w * t) for w in angles for f in (np.cos, np.sin)])
-    transition = linalg.block_diag(1, *turns)
+    transition = linalg.block_diag(1, ordinary.harmonics(period, count)[0])
 
     def build(variances, initial_cov=None):
         noise = np.diag([variances[1]] + [0] * 2 * count)
