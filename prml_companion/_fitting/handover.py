@@ -30,6 +30,8 @@ class SearchChart(Protocol[IterateT_co]):
     @property
     def surface(self) -> Surface[Any]: ...
 
+    def iterate_at(self, coordinates: FloatArray) -> IterateT_co: ...
+
     def final_iterate(self, coordinates: FloatArray, log_likelihood: float) -> IterateT_co:
         """Where a run ends, so it needs no E step."""
 
@@ -48,11 +50,14 @@ def finish_by_newton(
     while run.iterations_left:
         chart = chart_at(run.iterate)
         rule = run.rule._replace(max_iter=run.iterations_left if run.accelerate else 1)
+        restrictions = chart.surface.likelihood.restrictions
         summit = maximize(chart.surface, np.zeros(chart.size), run.history[-1], rule, full_hessian)
         if run.accelerate and summit.values:
             run.history += summit.values
             run.iterate = chart.final_iterate(summit.point, summit.values[-1])
         if summit.failure != rule.out_of_iterations:
             return summit.failure
+        if not run.accelerate and chart.surface.likelihood.restrictions != restrictions:
+            run.iterate = chart.iterate_at(np.zeros(chart.size))  # Its E step is out of date.
         run.advance(0, max(10 * size, len(run.history) // 4))
     return run.rule.out_of_iterations

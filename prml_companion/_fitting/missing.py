@@ -1,4 +1,4 @@
-"""The E step for a Gaussian vector of which some entries are missing."""
+"""Missing entries: the E step for a Gaussian vector, and the gaps before a series starts."""
 
 import numpy as np
 
@@ -27,3 +27,13 @@ def gain_from_seen(cov: FloatArray, seen: np.ndarray) -> FloatArray:
     inverse = np.linalg.pinv(correlation * mask * mask.mT, hermitian=True)
     gains: FloatArray = scale.mT * (correlation @ inverse) * mask / scale
     return gains[kinds.ravel()]
+
+
+def without_leading_gaps(y: FloatArray) -> list[tuple[FloatArray, int]]:
+    """The series from their first readings on, grouped by that step, and each group with it."""
+    if not np.isnan(y[..., 0, :]).all(axis=-1).any():
+        return [(y, 0)]
+    batch = y.reshape(-1, *y.shape[-2:])
+    batch = batch[~np.isnan(batch).all(axis=(1, 2))]
+    firsts = np.argmin(np.isnan(batch).all(axis=2), axis=1)
+    return [(batch[firsts == first, first:], int(first)) for first in np.unique(firsts)]

@@ -13,6 +13,7 @@ import numpy as np
 
 from .._core.validation import FloatArray
 from .conditioning import Positions, choose_again
+from .later_start import start_later
 from .stopping import StoppingRule
 from .surface import Surface
 
@@ -63,6 +64,17 @@ class Quadratic(NamedTuple):
     @property
     def expected_gain(self) -> float:
         return float(np.sum((self.gradient @ self.directions) ** 2 / self.safe_curvatures)) / 2
+
+    @property
+    def widths(self) -> FloatArray:
+        """The standard error of each coordinate if the others are fixed."""
+        return self.better_steps / math.sqrt(self.bend)
+
+    @property
+    def errors(self) -> FloatArray:
+        """A row for each direction that is clearly curved: a move of one standard error."""
+        curved = self.curvatures > _RIDGE * self.bend
+        return self.steps * (self.directions[:, curved] / np.sqrt(self.curvatures[curved])).T
 
     def move(self) -> FloatArray:
         lengths = self.gradient @ self.directions / self.safe_curvatures
@@ -142,7 +154,10 @@ def maximize(
             beyond, higher = _beyond_dips(objective, point, value, local)
             if higher > value + max(bend, slack):
                 point, value, values[-1] = beyond, higher, higher
-            elif not choose_again(objective, point, steps / _RELATIVE_STEP, tried):
+            elif not (
+                choose_again(objective, point, steps / _RELATIVE_STEP, tried)
+                or start_later(objective, point, local.widths, local.errors)
+            ):
                 return Summit(point, values, local, None)
         elif local.flaw or (value == before and fineness < 1):
             return Summit(point, values, None, local.flaw or _ROUGH)
@@ -160,7 +175,7 @@ def _beyond_dips(
     very edge of the dip, the peak is far narrower than the distance to higher ground.
     """
     best = point, value
-    errors = np.diag(local.better_steps / math.sqrt(local.bend))
+    errors = np.diag(local.widths)
     for error in (*errors, *-errors) if objective.likelihood.may_dip else ():
         for distance in _DIP_DISTANCES:
             height = objective(trial := point + distance * error)

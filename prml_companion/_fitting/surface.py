@@ -27,6 +27,10 @@ class Likelihood(Protocol[ModelT_contra]):
     """The log likelihood of fixed data given some of its readings, as a function of the model."""
 
     @property
+    def y(self) -> FloatArray:
+        """All the data, ``(..., steps, sensors)``."""
+
+    @property
     def identifying(self) -> Readings:
         """The readings that are given."""
 
@@ -38,7 +42,14 @@ class Likelihood(Protocol[ModelT_contra]):
     def may_dip(self) -> bool:
         """Whether it may fall to ``-inf`` in a narrow trench between valid models."""
 
+    @property
+    def restrictions(self) -> int:
+        """How often ``restrict`` has been called."""
+
     def __call__(self, model: ModelT_contra) -> float: ...
+
+    def start_term(self, model: ModelT_contra) -> float:
+        """The log likelihood of the readings that are given, up to a constant."""
 
     def changes_with(self, model: ModelT_contra) -> bool:
         """Whether it matters which readings are given, in moving to this model."""
@@ -48,6 +59,9 @@ class Likelihood(Protocol[ModelT_contra]):
 
     def condition_on(self, identifying: Readings, model: ModelT_contra) -> None:
         """Take these readings as given from now on, keeping the value at ``model``."""
+
+    def restrict(self, y: FloatArray, eligible: FloatArray, model: ModelT_contra) -> None:
+        """Fit only ``y``, given readings among ``eligible``, keeping the value at ``model``."""
 
     def rounding(self, model: ModelT_contra) -> FloatArray:
         """The ``rounding_errors`` of the readings; infinite if one is reproduced exactly."""

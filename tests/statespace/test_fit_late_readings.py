@@ -137,3 +137,74 @@ def test_plain_em_has_no_moments_after_such_a_gap():
     model = pc.StateSpaceModel(np.diag([0.5, 0.9]), EYE, EYE, EYE)
     with pytest.raises(ValueError, match="give initial_cov"):
         pc.fit_em(model, readings(model.transition, 700, 600), accelerate=False)
+
+
+UNCOUPLED = [[0.5, 0.3], [0, 0.6]]
+
+
+@pytest.mark.parametrize(
+    ("decay", "gap", "seed"), [(0.5, 15, 17), (0.5, 5, 43), (0.5, 5, 103), (0.9, 50, 38)]
+)
+def test_no_narrow_peak_where_a_zero_hides_a_late_sensors_state(decay, gap, seed):
+    """Given the first two readings, each of these likelihoods has one beside a coupling of zero."""
+    y, start = readings([[decay, 0.3], [0, 0.6]], 400, gap, seed), [0.5, 0, 0, 0.5]
+    fit, both_read = pc.fit_ml(coupled, y, start), pc.fit_ml(coupled, y[gap:], start)
+    proper = pc.fit_ml(lambda v: coupled(v, 10 * EYE), y, start)
+    assert fit.converged
+    assert (np.diff(fit.log_likelihoods) >= 0).all()
+    assert fit.log_likelihood == pytest.approx(fit.model.log_likelihood(y))
+    assert_allclose(fit.parameters, both_read.parameters, atol=1e-4)
+    assert_allclose(fit.standard_errors, proper.standard_errors, rtol=0.2)
+
+
+@pytest.mark.parametrize("accelerate", [True, False])
+def test_em_leaves_out_the_same_steps(accelerate):
+    y, start = readings(UNCOUPLED, 400, 5, 1), [0.5, 0, 0, 0.5]
+    fit = pc.fit_em(coupled(start), y, "transition", accelerate=accelerate)
+    assert fit.converged
+    assert (np.diff(fit.log_likelihoods) >= 0).all()
+    expected = pc.fit_ml(coupled, y[5:], start).model
+    assert_allclose(fit.model.transition, expected.transition, atol=1e-4)
+
+
+def test_neither_units_nor_leading_gaps_decide_which_steps_are_left_out():
+    y, start = readings(UNCOUPLED, 400, 15, 17), [0.5, 0, 0, 0.5]
+    states, sensors = np.array([1e-6, 1e3]), np.array([1e4, 1e-5])
+
+    def in_other_units(v):
+        transition = np.reshape(v, (2, 2)) * np.outer(states, 1 / states)
+        return pc.StateSpaceModel(
+            transition, np.diag(states**2), np.diag(sensors / states), np.diag(0.2 * sensors**2)
+        )
+
+    expected = pc.fit_ml(coupled, y, start)
+    fit = pc.fit_ml(in_other_units, np.r_[np.full((500, 2), np.nan), y * sensors], start)
+    assert_allclose(fit.parameters, expected.parameters, atol=1e-4)
+    assert_allclose(fit.standard_errors, expected.standard_errors, rtol=1e-2)
+
+
+@pytest.mark.parametrize("size", [1, 10])
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("loadings", [[0, 1], [0, 0, 1]])
+def test_a_first_sensor_that_sees_nothing(loadings, seed, size):
+    def build(v, initial_cov=None):
+        return pc.StateSpaceModel(0.8, 1, np.c_[v], 0.5 * np.eye(len(v)), None, initial_cov)
+
+    y, start = build(loadings, 1).simulate(200, rng=seed, size=size)[1], [0.5] * len(loadings)
+    proper = pc.fit_ml(lambda v: build(v, 100), y, start)
+    by_ml = pc.fit_ml(build, y, start)
+    for fit in by_ml, pc.fit_em(build(start), y, "observation"):
+        assert fit.converged
+        errors = (fit.model.observation.ravel() - proper.parameters) / proper.standard_errors
+        assert_allclose(errors[:-1], 0, atol=0.1)
+    assert_allclose(by_ml.standard_errors, proper.standard_errors, rtol=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nor_do_the_pushes_of_many_short_series_add_up(seed):
+    def build(v, initial_cov=None):
+        return pc.StateSpaceModel(0.8, 1, np.c_[v], 0.5 * EYE, None, initial_cov)
+
+    y = build([0, 1], 1).simulate(8, rng=seed, size=30)[1]
+    fit, proper = (pc.fit_ml(lambda v, p=p: build(v, p), y, [0.5, 0.5]) for p in (None, 1))
+    assert fit.parameters[0] == pytest.approx(proper.parameters[0], abs=proper.standard_errors[0])

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..._core.distribution import Convergence
 from ..._core.validation import FloatArray
+from ..._fitting.missing import without_leading_gaps
 from ..._fitting.surface import rounding_errors
 from ..model import StateSpaceModel
 from ..results import SmootherResult
@@ -50,12 +51,13 @@ class Likelihood:
     """
 
     def __init__(self, first: StateSpaceModel, y: FloatArray) -> None:
-        self.first, self.y = first, y
+        self.first, self.y, self.restrictions = first, y, 0
         self.size = y.size - int(np.count_nonzero(np.isnan(y)))
         if not self.size:
             raise ValueError("y must hold at least one observed value")
         diffuse = np.isinf(first.initial_cov.diagonal())
-        self.windows = _without_leading_gaps(y) if diffuse.all() else [Window(y, 0)]
+        self._split = without_leading_gaps if diffuse.all() else lambda y: [(y, 0)]
+        self.windows = self._eligible = [Window(*part) for part in self._split(y)]
         self._has_diffuse, self.may_dip = bool(diffuse.any()), False
         self._latest = _matrices(first), 0.0
 
@@ -76,7 +78,7 @@ class Likelihood:
     def choose(self, model: StateSpaceModel, among: list[Window] | None = None) -> list[Window]:
         """The windows with every reading outside the model's S missing, cut after the last in S."""
         windows = []
-        for window in (among or self.windows) if self._has_diffuse else ():
+        for window in (among or self._eligible) if self._has_diffuse else ():
             if (chosen := window.cut(model)._identifying(window.y)).any():
                 y = np.where(chosen, window.y, np.nan)
                 windows.append(Window(y[..., : np.nonzero(chosen)[-2].max() + 1, :], window.first))
@@ -85,6 +87,13 @@ class Likelihood:
     def condition_on(self, identifying: list[Window], model: StateSpaceModel) -> None:
         self._constant = _log_likelihood(identifying, model) - self.start_term(model)
         self.first, self.identifying = model, identifying
+
+    def restrict(self, y: FloatArray, eligible: FloatArray, model: StateSpaceModel) -> None:
+        value, self.restrictions = self(model), self.restrictions + 1
+        self.windows, self._eligible = ([Window(*p) for p in self._split(a)] for a in (y, eligible))
+        self._latest = _matrices(model), _log_likelihood(self.windows, model) - value
+        self.condition_on(self.choose(model), model)
+        vars(self).pop("_first_uncertain", None)
 
     @cached_property
     def identifying(self) -> list[Window]:
@@ -122,13 +131,3 @@ def _log_likelihood(windows: list[Window], model: StateSpaceModel) -> float:
 
 def _matrices(model: StateSpaceModel) -> tuple[bytes, bytes]:
     return model.transition.tobytes(), model.observation.tobytes()
-
-
-def _without_leading_gaps(y: FloatArray) -> list[Window]:
-    """Each series from its first reading on, since nothing is known of the state until then."""
-    if not np.isnan(y[..., 0, :]).all(axis=-1).any():
-        return [Window(y, 0)]
-    batch = y.reshape(-1, *y.shape[-2:])
-    batch = batch[~np.isnan(batch).all(axis=(1, 2))]
-    firsts = np.argmin(np.isnan(batch).all(axis=2), axis=1)
-    return [Window(batch[firsts == first, first:], int(first)) for first in np.unique(firsts)]
