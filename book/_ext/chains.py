@@ -9,7 +9,7 @@ from book._ext.mathml import parse
 from book._ext.numbers import equation_place
 from book._ext.reasons import reason_node
 from book._ext.wrapping import display_html, width
-from prml_companion.check.rows import Row
+from prml_companion.check.tex import Row
 
 #: The widest left sides, in em, that get a column to themselves on a phone and on a desktop.
 _SHORT, _MEDIUM = 3.0, 9.0

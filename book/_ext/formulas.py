@@ -23,7 +23,7 @@ from book._ext.portable import portable_tex
 from book._ext.records import record_of
 from book._ext.wrapping import inline_pieces
 from prml_companion.check import Verdict, check_file
-from prml_companion.check.rows import split_rows
+from prml_companion.check.tex import split_rows
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ class SetFormulas(SphinxTransform):
             self.warn("leave a blank line before and after a $$ display", start, source)
         rows, shown = split_rows(display.astext()), []
         for row in rows:
-            line = (start or 0) + 1 + row.line
+            line = (start or 0) + 1 + display.astext().count("\n", 0, row.span.start)
             if not all(map(NUMBER.fullmatch, row.tags)):
                 self.warn(r"\tag takes PRML's numbers, such as 2.81 or C.7", line, source)
                 continue

@@ -11,7 +11,7 @@ from book._ext.elements import Box, Span, raw, span
 from book._ext.mathml import parse, with_minus_signs
 from book._ext.wrapping import inline_pieces
 from prml_companion.check import Verdict
-from prml_companion.check.rows import Row
+from prml_companion.check.tex import Row
 
 #: From the gravest verdict down; a row shows the gravest that it has.
 _MARKS = {

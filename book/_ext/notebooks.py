@@ -13,7 +13,7 @@ from nbformat import NotebookNode, v4
 from book._ext.blocks import SLIP_LABELS
 from book._ext.pages import MARKDOWN, split_cells
 from book._ext.portable import portable_tex
-from prml_companion.check.rows import split_rows
+from prml_companion.check.tex import split_rows
 
 _PARSER = create_md_parser(MARKDOWN, RendererHTML).disable(["inline", "front_matter"])
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}\s*(.*)")

@@ -1,7 +1,7 @@
 """Write a display as TeX that MathJax and KaTeX accept, for notebooks and for the clipboard."""
 
 from book._ext.reasons import split_reason
-from prml_companion.check.rows import Row
+from prml_companion.check.tex import Row
 
 
 def _annotations(row: Row) -> str:

@@ -9,7 +9,7 @@ from book._ext.elements import Span, raw, span
 from book._ext.mathml import parse
 from book._ext.numbers import NUMBER, equation_link, exercise_link
 from book._ext.wrapping import inline_pieces
-from prml_companion.check.braces import group_ends
+from prml_companion.check.documents.braces import group_ends
 
 _TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*(?=\{)")
 _CITATION = re.compile(

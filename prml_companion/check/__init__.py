@@ -1,7 +1,7 @@
 """The line checker: it evaluates the LaTeX that a reader sees, on random values."""
 
-from prml_companion.check.notes import check_file, check_text
-from prml_companion.check.report import Report
-from prml_companion.check.verdict import Verdict
+from .notes import check_file, check_text
+from .report import Report
+from .verdict import Verdict
 
 __all__ = ["Report", "Verdict", "check_file", "check_text"]

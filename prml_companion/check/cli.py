@@ -7,14 +7,18 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
+from typing import get_args
 
-from prml_companion.check.documents.limits import MAX_BYTES, MAX_CHARACTERS
-from prml_companion.check.limits import LIMITS
-from prml_companion.check.notes import judge_file
-from prml_companion.check.report import Report
-from prml_companion.check.verdict import Verdict
+from .diagnostics import limits
+from .diagnostics import messages as say
+from .documents import Format
+from .notes import FORMATS, judge_file, judge_stream, unreadable
+from .report import Report
+from .verdict import Verdict
 
 _DESCRIPTION = r"""Find the false line in a derivation. Each displayed relation is evaluated on
 random values. Agreement is strong evidence, not proof.
@@ -27,23 +31,29 @@ Declare the symbols in ordinary mathematics, then display the steps:
 To leave a line out, end it with the TeX comment  % check: exempt REASON"""
 
 LIMITS_TEXT = textwrap.fill(
-    f"A file is UTF-8, of at most {MAX_BYTES // 10**6} MB, with at most {MAX_CHARACTERS:,} "
-    f"characters of text. {LIMITS} Nothing in a note is executed, and no file that it names is "
-    "read.",
+    f"A file is UTF-8, of at most {limits.FILE_BYTES // 10**6} MB, with at most "
+    f"{limits.CHARACTERS:,} characters of text besides its images. A row may have {limits.TOKENS} "
+    f"tokens nested {limits.NESTING} deep, a matrix {limits.SIZE} rows, a sum {limits.TERMS} "
+    f"terms, an integral {limits.DIMENSIONS} dimensions, and an expression {limits.WORK} "
+    f"operations. A line is tried under its latest {limits.PREMISES} premises, solved for at most "
+    f"{limits.UNKNOWNS} numbers. Nothing in a note is executed, and no file that it names is read.",
     width=72,
 )
+
 _EPILOG = f"""exit status:
-  0  every relation holds or is exempt
+  0  every claim holds or is exempt
   1  something fails
   2  nothing fails, but something is unchecked or unreadable, or no file had
-     anything to check
+     a claim to check
 
 limits:
 {textwrap.indent(LIMITS_TEXT, "  ")}"""
 
+_JSON_FIELDS = ("file", "line", "column", "end_column", "status", "code", "message", "assumptions")
 # Below this much input, starting processes costs more than they save.
 _BYTES_WORTH_A_PROCESS = 40_000
 _INTERRUPTED = 130
+_STANDARD_INPUT = "-"
 
 
 def _seed(text: str) -> int:
@@ -60,43 +70,83 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("files", metavar="FILE", nargs="+", help="Markdown, MyST, .ipynb or .tex")
-    add("--json", action="store_true", help="print one list of {file, line, status, message}")
+    add(
+        "paths",
+        metavar="PATH",
+        nargs="+",
+        help="Markdown, MyST, .ipynb or .tex; a folder of them; or - for standard input",
+    )
+    add("--json", action="store_true", help="print one list, with a record for each relation")
     add("--seed", type=_seed, default=0, help="seed of the random values (default: 0)")
+    add("--strict", action="store_true", help="heed no prose, and take only marked premises")
+    add(
+        "--format",
+        choices=get_args(Format),
+        default="markdown",
+        help="of standard input (default: markdown)",
+    )
     add("-v", "--verbose", action="store_true", help="list every relation, not only the faults")
     add("--version", action="version", version=f"%(prog)s {version('prml-companion')}")
     return parser
 
 
-def _judge(path: str, seed: int) -> Iterator[Verdict]:
+def _notes_in(path: str) -> Iterator[str]:
+    """The path itself, or a folder's notes. Hidden folders, and built or installed ones, are not."""
+    if path == _STANDARD_INPUT or not os.path.isdir(path):
+        yield path
+        return
+    unlisted: list[OSError] = []
+    for folder, subfolders, files in os.walk(path, onerror=unlisted.append):
+        subfolders[:] = sorted(name for name in subfolders if not _is_skipped(Path(folder, name)))
+        notes = (
+            name
+            for name in sorted(files)
+            if Path(name).suffix.lower() in FORMATS and name[0] != "."
+        )
+        yield from (os.path.join(folder, name) for name in notes)
+    yield from (error.filename for error in unlisted)  # so that each is reported
+
+
+def _is_skipped(folder: Path) -> bool:
+    is_made = folder.name in ("_build", "_site", "node_modules", "site-packages")
+    return is_made or folder.name.startswith(".")
+
+
+def _judge(path: str, options: argparse.Namespace) -> Iterator[Verdict]:
     """A fault of the checker's own must cost neither the verdicts so far nor the other files."""
-    line = 1
+    name, line = "<stdin>" if path == _STANDARD_INPUT else path, 1
     try:
-        for verdict in judge_file(path, seed):
+        if path == _STANDARD_INPUT:
+            verdicts = judge_stream(
+                sys.stdin.buffer, name, options.format, options.seed, options.strict
+            )
+        else:
+            verdicts = judge_file(path, options.seed, options.strict)
+        for verdict in verdicts:
             line = verdict.line
             yield verdict
     except Exception as error:
-        message = f"the checker broke down after this line ({type(error).__name__}: {error})"
-        yield Verdict(path, line, "unchecked", message)
+        yield unreadable(name, say.BROKE_DOWN(error=f"{type(error).__name__}: {error}"), line)
 
 
-def _judge_whole(path: str, seed: int) -> list[Verdict]:
-    return list(_judge(path, seed))
+def _judge_whole(path: str, options: argparse.Namespace) -> list[Verdict]:
+    return list(_judge(path, options))
 
 
-def _judge_all(paths: Sequence[str], seed: int) -> Iterator[Verdict]:
+def _judge_all(options: argparse.Namespace) -> Iterator[Verdict]:
+    paths = [note for path in options.paths for note in _notes_in(path)]
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
     workers = min(len(paths), os.cpu_count() or 1, size // _BYTES_WORTH_A_PROCESS, 8)
-    if workers < 2:
+    if workers < 2 or _STANDARD_INPUT in paths:
         for path in paths:
-            yield from _judge(path, seed)
+            yield from _judge(path, options)
         return
     import multiprocessing
     import signal
 
     # Only this process answers Ctrl-C; leaving the block ends the workers.
     with multiprocessing.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        for verdicts in pool.imap(partial(_judge_whole, seed=seed), paths):
+        for verdicts in pool.imap(partial(_judge_whole, options=options), paths):
             yield from verdicts
 
 
@@ -111,8 +161,19 @@ def _with_progress(verdicts: Iterator[Verdict]) -> Iterator[Verdict]:
 
 
 def _as_json(report: Report) -> str:
-    fields = ("file", "line", "status", "message")
-    return json.dumps([{name: getattr(v, name) for name in fields} for v in report], indent=1)
+    return json.dumps(
+        [{name: getattr(v, name) for name in _JSON_FIELDS} for v in report.all], indent=1
+    )
+
+
+def _print(text: str) -> None:
+    """An output that is closed, as after ``| head``, changes neither verdicts nor exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # Python would flush, and complain, again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -120,18 +181,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_intermixed_args(arguments)
     # The matrices are tiny, so BLAS threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    verdicts = _judge_all(options.files, options.seed)
+    verdicts = _judge_all(options)
     try:
-        report = Report(_with_progress(verdicts) if sys.stderr.isatty() else verdicts)
+        report = Report(
+            _with_progress(verdicts) if sys.stderr and sys.stderr.isatty() else verdicts
+        )
     except KeyboardInterrupt:
         return _INTERRUPTED
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        print(_as_json(report) if options.json else report.text(verbose=options.verbose))
-        sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`; Python would flush, and complain, again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if options.json and not report.all:
-        print(report.summary, file=sys.stderr)
+    _print(_as_json(report) if options.json else report.text(verbose=options.verbose))
+    if options.json and not report.all and sys.stderr:
+        with suppress(BrokenPipeError):
+            print(report.summary, file=sys.stderr)
     return report.exit_status

@@ -2,66 +2,113 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from numbers import Integral
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
-from prml_companion.check.documents import Format, Math, normalise, read_document
-from prml_companion.check.documents.limits import MAX_BYTES, TOO_LARGE
-from prml_companion.check.documents.notebook import markdown_cells
-from prml_companion.check.report import Report
-from prml_companion.check.verdict import Verdict
+from .diagnostics import NOWHERE, Problem, Source, Span, limits
+from .diagnostics import messages as say
+from .documents import Document, Format, read_document
+from .report import Report
+from .verdict import Excerpt, Verdict
 
-_FORMATS: dict[str, Format] = {
+if TYPE_CHECKING:
+    from .judge import Finding
+
+FORMATS: dict[str, Format] = {
+    **dict.fromkeys([".md", ".markdown", ".myst", ".qmd", ".rmd", ".mdx"], "markdown"),
+    **dict.fromkeys([".tex", ".ltx", ".latex"], "tex"),
     ".ipynb": "notebook",
-    ".tex": "tex",
-    ".ltx": "tex",
-    ".latex": "tex",
 }
 
 
-def _with_cells(verdicts: Iterable[Verdict], notebook: str) -> Iterator[Verdict]:
-    cells = markdown_cells(normalise(notebook))
-    for verdict in verdicts:
-        cell = cells[bisect_right(cells, verdict.line, key=lambda cell: cell.line) - 1]
-        place = f"cell {cell.number}, line {verdict.line - cell.line + 1}"
-        yield replace(verdict, message=f"{verdict.message} ({place})")
+def _excerpt(source: Source, span: Span) -> Excerpt:
+    """The first row of a span."""
+    text, column = source.row_text(span.start), source.column(span.start)
+    end = min(column + span.end - span.start, len(text.rstrip()) + 1)
+    return Excerpt(source.line(span.start), text, column, max(end, column + 1))
 
 
-def _judge_text(text: str, format: Format, name: str, seed: int) -> Iterator[Verdict]:
+def _verdict(finding: "Finding", document: Document, name: str) -> Verdict:
+    source, outcome = document.source, finding.outcome
+    side = _excerpt(source, finding.side if finding.side != NOWHERE else finding.relation.span)
+    fault = _excerpt(source, outcome.span) if outcome.span != NOWHERE else side
+    notes = list(outcome.notes)
+    if outcome.guesses:
+        notes.insert(0, say.TAKING(guesses=" and ".join(outcome.guesses)))
+    if outcome.span != NOWHERE and outcome.span.end <= finding.display:
+        notes.append(say.FAULT_IS_EARLIER(line=fault.line))
+    cell = ""
+    if document.cells:
+        row = source.row(finding.side.start)
+        own = document.cells[bisect_right(document.cells, row, key=lambda cell: cell.row) - 1]
+        cell = " " + say.IN_CELL(number=own.number, line=row - own.row + 1)
+    place = fault if fault.line == side.line else side
+    return Verdict(
+        name,
+        side.line,
+        outcome.status,
+        "; ".join([outcome.example or outcome.headline, *notes]) + cell,
+        source.line(finding.display),
+        finding.relation.row,
+        str(outcome.code),
+        place.column,
+        place.end_column,
+        (*map(source.quote, outcome.rests_on), *outcome.guesses),
+        outcome.values,
+        "; ".join([outcome.headline, *notes]) + cell,
+        fault if fault.text and outcome.status in ("fails", "unchecked") else None,
+    )
+
+
+def _judge_text(text: str, format: Format, name: str, seed: int, strict: bool) -> Iterator[Verdict]:
     if not isinstance(seed, Integral) or seed < 0:
         raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
     # Imported here so that splitting rows or asking for help does not wait for NumPy.
-    from prml_companion.check.session import judge_events
+    from .judge import findings
 
-    events = read_document(text, format)
-    verdicts = judge_events(events, name, int(seed))
-    if format == "notebook" and any(isinstance(event, Math) for event in events):
-        return _with_cells(verdicts, text)
-    return verdicts
+    document = read_document(text, format)
+    return (_verdict(finding, document, name) for finding in findings(document, int(seed), strict))
 
 
-def judge_file(path: str | os.PathLike[str], seed: int) -> Iterator[Verdict]:
-    """The verdicts of :func:`check_file`, each as soon as it is reached."""
+def unreadable(name: str, problem: Problem, line: int = 1) -> Verdict:
+    return Verdict(name, line, "unchecked", str(problem), code=str(problem.code))
+
+
+def judge_stream(
+    stream: BinaryIO, name: str, format: Format, seed: int, strict: bool
+) -> Iterator[Verdict]:
+    """The verdicts on the bytes of a note, each as soon as it is reached."""
+    data = stream.read(limits.FILE_BYTES + 1)
+    if len(data) > limits.FILE_BYTES:
+        return iter([unreadable(name, say.FILE_TOO_LARGE(limit=limits.FILE_BYTES // 10**6))])
+    try:
+        return _judge_text(data.decode("utf-8"), format, name, seed, strict)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return iter([unreadable(name, say.NOT_UTF8(), line)])
+
+
+def judge_file(path: str | os.PathLike[str], seed: int, strict: bool) -> Iterator[Verdict]:
+    """The same for a file, whose suffix gives its format."""
     name = os.fspath(path)
     try:
         with open(name, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) <= MAX_BYTES:
-            format = _FORMATS.get(Path(name).suffix.lower(), "markdown")
-            return _judge_text(data.decode("utf-8"), format, name, seed)
-        line, problem = 1, TOO_LARGE
+            return judge_stream(
+                file, name, FORMATS.get(Path(name).suffix.lower(), "markdown"), seed, strict
+            )
     except OSError as error:
-        line, problem = 1, f"cannot read the file: {error.strerror}"
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        problem = "the file is not UTF-8 text: save it as UTF-8"
-    return iter([Verdict(name, line, "unchecked", problem)])
+        return iter([unreadable(name, say.CANNOT_OPEN(reason=error.strerror))])
 
 
 def check_text(
-    text: str, *, format: Format = "markdown", name: str = "<text>", seed: int = 0
+    text: str,
+    *,
+    format: Format = "markdown",
+    name: str = "<text>",
+    seed: int = 0,
+    strict: bool = False,
 ) -> Report:
     r"""Test every displayed relation of a note on random values.
 
@@ -70,6 +117,7 @@ def check_text(
         format: ``"markdown"`` (MyST too), ``"tex"``, or ``"notebook"`` for an ``.ipynb``'s JSON.
         name: What the verdicts call the note.
         seed: Fixes the random values.
+        strict: Heed no prose, and take only the premises that are marked as such.
 
     Returns:
         A verdict for each relation.
@@ -80,21 +128,22 @@ def check_text(
     """
     if not isinstance(text, str):
         raise TypeError(f"text must be a str, not {type(text).__name__}; for a path use check_file")
-    return Report(_judge_text(text, format, name, seed))
+    return Report(_judge_text(text, format, name, seed, strict))
 
 
-def check_file(path: str | os.PathLike[str], *, seed: int = 0) -> Report:
+def check_file(path: str | os.PathLike[str], *, seed: int = 0, strict: bool = False) -> Report:
     """Test every displayed relation of a UTF-8 file, as ``prml-check`` does.
 
     Args:
         path: A notebook (``.ipynb``), LaTeX (``.tex``) or, with any other suffix, Markdown.
         seed: Fixes the random values.
+        strict: Heed no prose, and take only the premises that are marked as such.
 
     Returns:
         A verdict for each relation, or one ``unchecked`` verdict if the file cannot be read.
 
     >>> check_file("absent.md")
-    absent.md:1: unchecked: cannot read the file: No such file or directory
+    absent.md:1: unchecked: cannot read the file: No such file or directory [unreadable]
     1 unchecked
     """
-    return Report(judge_file(path, seed))
+    return Report(judge_file(path, seed, strict))

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import get_args, overload
 
-from prml_companion.check.verdict import Status, Verdict
+from .layout import laid_out
+from .verdict import Status, Verdict
 
 _ONE_AND_MANY = {
     "holds": ("holds", "hold"),
@@ -61,11 +62,15 @@ class Report(Sequence[Verdict]):
 
     @property
     def exit_status(self) -> int:
-        """1 if something fails; else 2 if something is unchecked or nothing was found; else 0."""
+        """1 if something fails; else 2 if something is unchecked or nothing is claimed; else 0."""
         counts = self.counts
         if counts["fails"]:
             return 1
-        return 2 if counts["unchecked"] or not self.all else 0
+        return 2 if counts["unchecked"] or not self._has_claims else 0
+
+    @property
+    def _has_claims(self) -> bool:
+        return any(verdict.status not in ("defined", "assumed") for verdict in self.all)
 
     @property
     def summary(self) -> str:
@@ -75,14 +80,16 @@ class Report(Sequence[Verdict]):
             for status, count in self.counts.items()
             if count
         ]
-        return ", ".join(counted) or (
-            "nothing to check: no displayed relation was found (inline math only declares)"
-        )
+        if self._has_claims:
+            return ", ".join(counted)
+        if counted:
+            return f"nothing to check: {', '.join(counted)}, and nothing claimed"
+        return "nothing to check: no displayed relation was found (inline math only declares)"
 
     def text(self, *, verbose: bool = False) -> str:
-        """A line for each fault, or for every verdict if ``verbose``, and then the summary."""
+        """Each fault, or every verdict if ``verbose``, and then the summary."""
         shown = [v for v in self.all if verbose or v.status in ("fails", "unchecked")]
-        return "\n".join([*map(str, shown), self.summary])
+        return "\n".join([*(laid_out(v) if v.excerpt else str(v) for v in shown), self.summary])
 
     def __repr__(self) -> str:
         return self.text()

@@ -1,9 +1,18 @@
 """What the checker says about one relation."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-Status = Literal["holds", "fails", "unchecked", "exempt", "refuted"]
+Status = Literal["holds", "fails", "unchecked", "exempt", "refuted", "defined", "assumed"]
+
+
+class Excerpt(NamedTuple):
+    """A row of the note, and the columns of the place in it that is to blame."""
+
+    line: int
+    text: str
+    column: int
+    end_column: int
 
 
 @dataclass(frozen=True)
@@ -13,13 +22,21 @@ class Verdict:
     Attributes:
         file: Name of the note.
         line: Line of the note, from 1, on which the relation's right side starts.
-        status: ``refuted`` is a relation shown as a slip that is indeed false.
+        status: ``defined`` and ``assumed`` claim nothing. ``refuted`` is a relation shown as a
+            slip that is indeed false.
         message: The counter-example, the reason, or how the relation was tested.
         block: Line on which the TeX of its display starts.
         row: Its row within that display, from 0.
+        code: The kind of verdict. Unlike the message, it stays the same between releases.
+        column: Where on ``line`` the right side, or the fault in it, starts, from 1.
+        end_column: The column after its last character.
+        assumptions: The declarations, definitions and premises that it rests on.
+        values: The counter-example, as pairs of a name and its rows of numbers.
+        headline: The message without those numbers.
+        excerpt: The row of the note that holds the fault.
 
-    >>> print(Verdict("note.md", 7, "unchecked", "b is not declared"))
-    note.md:7: unchecked: b is not declared
+    >>> print(Verdict("note.md", 7, "unchecked", "b is not declared", code="undeclared", column=3))
+    note.md:7:3: unchecked: b is not declared [undeclared]
     """
 
     file: str
@@ -28,8 +45,21 @@ class Verdict:
     message: str
     block: int = 0
     row: int = 0
+    code: str = ""
+    column: int = 0
+    end_column: int = 0
+    assumptions: tuple[str, ...] = ()
+    values: tuple[tuple[str, tuple[tuple[str, ...], ...]], ...] = ()
+    headline: str = ""
+    excerpt: Excerpt | None = None
 
     def __str__(self) -> str:
-        # A message quotes the note, whose control characters must not reach a terminal.
-        text = f"{self.file}:{self.line}: {self.status}: {self.message}"
-        return "".join(letter if letter.isprintable() else " " for letter in text)
+        place = f"{self.file}:{self.line}" + f":{self.column}" * bool(self.column)
+        return printable(
+            f"{place}: {self.status}: {self.message}" + f" [{self.code}]" * bool(self.code)
+        )
+
+
+def printable(text: str) -> str:
+    """A message quotes the note, whose control characters must not reach a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

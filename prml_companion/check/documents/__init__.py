@@ -1,22 +1,31 @@
-"""Reduce a note to its formulas, headings and macro definitions."""
+r"""Stage 1: reduce a Markdown, TeX or notebook file to its prose, formulas and headings.
 
+>>> read_document("# Title\nLet $a > 0$.", "markdown").events[-3:]
+[Prose(text='Let '), Math(tex='a > 0', start=13, display=False), Prose(text='.\n\n')]
+
+Invariants:
+
+- Character ``k`` of a formula is character ``start + k`` of the source. What is not part of the
+  formula, such as the ``>`` of a quote, is overwritten with spaces.
+- Where a display may have been missed, there is an ``Unreadable`` event.
+- Code and comments are left out, nothing is run, and no other file is read.
+"""
+
+import re
+from dataclasses import dataclass
 from typing import Literal, get_args
 
-from prml_companion.check.documents.events import (
-    Enter,
-    Event,
-    Heading,
-    Leave,
-    Macros,
-    Math,
-    Unreadable,
-)
-from prml_companion.check.documents.limits import MAX_CHARACTERS, TOO_LONG
-from prml_companion.check.documents.markdown import read_markdown
-from prml_companion.check.documents.notebook import read_notebook
-from prml_companion.check.documents.tex import read_tex
+from ..diagnostics import Source, limits
+from ..diagnostics import messages as say
+from ..diagnostics.problems import UnreadableError
+from .displays import with_displays_settled
+from .events import Enter, Event, Heading, Leave, Macros, Math, Prose, Unreadable
+from .markdown import read_markdown
+from .notebook import Cell, markdown_cells
+from .tex import read_tex
 
 __all__ = [
+    "Document",
     "Enter",
     "Event",
     "Format",
@@ -24,30 +33,45 @@ __all__ = [
     "Leave",
     "Macros",
     "Math",
+    "Prose",
     "Unreadable",
-    "normalise",
     "read_document",
 ]
 
 Format = Literal["markdown", "tex", "notebook"]
 
-
-def normalise(text: str) -> str:
-    """Drop a byte-order mark and end every line with a line feed alone."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+_EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}")
 
 
-def read_document(text: str, format: Format) -> list[Event]:
-    """What the checker needs of a note, in reading order. Code and comments are left out.
+@dataclass(frozen=True)
+class Document:
+    """A note's events in reading order. A notebook's source is that of its Markdown ``cells``."""
 
-    >>> read_document("# Title\\nLet $a > 0$.", "markdown")
-    [Heading(level=1), Math(tex='a > 0', line=2, display=False)]
-    """
+    source: Source
+    events: list[Event]
+    cells: tuple[Cell, ...] = ()
+
+
+def read_document(text: str, format: Format) -> Document:
+    """What the later stages need of a note."""
     if format not in get_args(Format):
         raise ValueError(f"format must be one of {get_args(Format)}, not {format!r}")
-    text = normalise(text)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _EMBEDDED_DATA.sub("", text)
+    try:
+        cells = markdown_cells(text) if format == "notebook" else ()
+    except UnreadableError as problem:
+        return Document(Source(""), [Unreadable(problem)])
     if format == "notebook":
-        return read_notebook(text)
-    if len(text) > MAX_CHARACTERS:
-        return [Unreadable(TOO_LONG, 1)]
-    return read_tex(text) if format == "tex" else read_markdown(text)
+        text = "\n".join(cell.text for cell in cells)
+    if len(text) > limits.CHARACTERS:
+        too_long = say.TOO_LONG(limit=f"{limits.CHARACTERS:,}")
+        return Document(Source(""), [Unreadable(too_long)])
+    source = Source(text, [line for cell in cells for line in cell.lines])
+    if format == "tex":
+        events = read_tex(source)
+    elif format == "markdown":
+        events = read_markdown(source, text, 0, front_matter=True)
+    else:
+        events = [event for cell in cells for event in read_markdown(source, cell.text, cell.row)]
+    return Document(source, with_displays_settled(events, text, format != "tex"), cells)

@@ -1,15 +1,31 @@
 """What a document holds, as far as the checker is concerned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from ..diagnostics import Problem, Span
 
 
 @dataclass(frozen=True)
 class Math:
-    """A formula: ``tex`` starts on ``line`` of the file (from 1) and keeps its newlines."""
+    """A formula, whose TeX begins at offset ``start`` of the source."""
 
     tex: str
-    line: int
+    start: int
     display: bool
+    opener: str = field(default="", repr=False, compare=False)
+    #: Whether the macros that it defines end with it, as they do in TeX but not in MathJax.
+    is_group: bool = field(default=False, repr=False, compare=False)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + len(self.tex))
+
+
+@dataclass(frozen=True)
+class Prose:
+    """The words between two formulas. A blank line ends a paragraph."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -31,18 +47,18 @@ class Leave:
 
 @dataclass(frozen=True)
 class Macros:
-    """Macro definitions that stand outside any formula."""
+    """A macro definition outside any formula. It lapses at offset ``until``, if that is given."""
 
     tex: str
-    line: int
+    start: int
+    until: int | None = None
 
 
 @dataclass(frozen=True)
 class Unreadable:
     """A place where mathematics may have been missed, and why."""
 
-    message: str
-    line: int
+    problem: Problem
 
 
-Event = Math | Heading | Enter | Leave | Macros | Unreadable
+Event = Math | Prose | Heading | Enter | Leave | Macros | Unreadable

@@ -7,6 +7,7 @@ mid-paragraph and hold blank lines, or rows that look like list items or underli
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -16,9 +17,10 @@ from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 
-from prml_companion.check.documents.events import Enter, Event, Heading, Leave, Math, Unreadable
-from prml_companion.check.documents.limits import MAX_NESTING, TOO_DEEP
-from prml_companion.check.documents.scanner import OPENERS, Scanner
+from ..diagnostics import Problem, Source, Span, limits
+from ..diagnostics import messages as say
+from .events import Enter, Event, Heading, Leave, Math, Prose, Unreadable
+from .scanner import DISPLAY_OPENER, OPENERS, Scanner
 
 _LOCAL_DIRECTIVES = {"slip", "exercise", "hint", "solution"}
 _CODE_DIRECTIVE = re.compile(
@@ -27,7 +29,9 @@ _CODE_DIRECTIVE = re.compile(
 )
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}(.*)")
 _OPTIONS = re.compile(r"---\n.*?\n---(?:\n|\Z)|(?:[ ]*:[\w-]+:[^\n]*(?:\n|\Z))*", re.DOTALL)
-_NEXT_EQUATION = re.compile(r"(?<=\n)(?=[ ]*\n[ ]*[^\s&=+-])")
+_NEXT_EQUATION = re.compile(r"(?<=\n)(?=[ ]*\n[ ]*\S)")
+_INDENTED_BOX = re.compile(r"[ >]*(?:!!!|\?\?\?\+?|===) ")  # MkDocs' admonitions and tabs
+_STARTS_A_DISPLAY = re.compile(rf"^[ >]*(?:\$\$|{DISPLAY_OPENER}|```\{{?math)", re.MULTILINE)
 
 _OPENER = re.compile(
     rf"""(?P<role>\{{math\}}|\$)?(?<!`)(?P<ticks>`{{1,9}})(?!`)
@@ -42,20 +46,57 @@ _ENTITY = re.compile("&(?:amp|lt|gt|nbsp);")
 _SIGN_OF_MATH = r"[\\^_=<>≤≥∈]"
 
 
+@dataclass(frozen=True)
+class _Block:
+    """Text from ``row`` of the source on. Its rows have lost their indents and quote marks."""
+
+    source: Source
+    text: str
+    row: int
+    depth: int = 0
+
+    def inner(self, text: str, row: int) -> "_Block":
+        return _Block(self.source, text, self.row + row, self.depth + 1)
+
+    def offset(self, row: int, rest_of_row: int) -> int:
+        """The offset in the source of what has so many characters after it in its row."""
+        row = min(self.row + row, len(self.source.starts) - 1)
+        return max(self.source.row_end(row) - rest_of_row, self.source.starts[row])
+
+    def aligned(self, rows: list[str], row: int, cut: int = 0) -> tuple[str, int]:
+        """Rows, padded to lie where they do in the source. The last lacks ``cut`` characters."""
+        pieces, start = [], self.offset(row, len(rows[0]) + cut * (len(rows) == 1))
+        for k, text in enumerate(rows):
+            end = self.offset(row + k, cut * (k == len(rows) - 1))
+            width = end - (self.offset(row + k - 1, 0) + 1 if k else start)
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).rjust(len(entity[0])), text)
+            pieces.append(text.lstrip().rjust(width))
+        return "\n".join(pieces), start
+
+    def unreadable(self, problem: Problem, row: int) -> Unreadable:
+        return Unreadable(
+            problem.at(Span(self.offset(row, len(self.source.text)), self.offset(row, 0)))
+        )
+
+    def too_deep(self, row: int) -> Unreadable:
+        return self.unreadable(say.BLOCKS_TOO_DEEP(limit=limits.BLOCK_NESTING), row)
+
+
 class _ProseScanner(Scanner):
     """Scans the paragraphs of the text that markdown-it is parsing."""
 
-    def __init__(self, state: StateBlock, first_line: int) -> None:
-        super().__init__(state.src, first_line)
-        self.state = state
-        self.lazy_lines_left = 10 * len(self.newlines)
+    def __init__(self, state: StateBlock, block: _Block) -> None:
+        super().__init__(state.src)
+        self.state, self.block = state, block
+        self.row_of = Source(state.src).row
+        self.lazy_lines_left = 10 * len(state.eMarks)
 
-    def source(self, start: int, end: int) -> str:
-        state, first = self.state, self.row_of(start)
+    def excerpt(self, start: int, end: int) -> tuple[str, int]:
+        state, first, last = self.state, self.row_of(start), self.row_of(end)
         rows = [self.text[start : min(end, state.eMarks[first])]]
-        for row in range(first + 1, self.row_of(end) + 1):
+        for row in range(first + 1, last + 1):
             rows.append(self.text[state.bMarks[row] : min(end, state.eMarks[row])])
-        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), "\n".join(rows))
+        return self.block.aligned(rows, first, state.eMarks[last] - end)
 
     def underline(self, row: int) -> re.Match[str] | None:
         state = self.state
@@ -81,10 +122,12 @@ class _ProseScanner(Scanner):
         """Collect the events of one paragraph and return the row after it."""
         ends = self.state.eMarks
         position, stop = self.state.bMarks[row], self.paragraph_end(row, end_row)
+        self.events, self.prose_start = [Prose("\n\n")], position
         while opener := _OPENER.search(self.text, position, ends[stop - 1]):
             position = self.take(opener, ends[stop - 1], ends[end_row - 1])
             if position > ends[stop - 1]:
                 stop = self.paragraph_end(self.row_of(position), end_row)
+        self.record(Prose("\n\n"), ends[stop - 1], ends[stop - 1])
         if stop < end_row and (underline := self.underline(stop)):
             # Under a display, dashes are meant as a rule; a heading would end its declarations.
             if stop == row + 1 and not any(getattr(e, "display", False) for e in self.events):
@@ -100,9 +143,9 @@ class _ProseScanner(Scanner):
         if opener["comment"] or opener["html"]:
             pattern = "-->" if opener["comment"] else f"</{opener['html']}>"
             closer = self.find(pattern, start, container_end)
-            return closer.end() if closer else start
+            return self.record(None, opener.start(), closer.end()) if closer else start
         if opener["level"]:
-            self.events.append(Heading(int(opener["level"])))
+            self.record(Heading(int(opener["level"])), *opener.span())
         elif opener["definer"]:
             return self.definition(opener)
         elif opener["delimiter"] == "$":
@@ -123,9 +166,9 @@ class _ProseScanner(Scanner):
         if closer is None:
             return start
         dollar_follows = opener["role"] == "$" and self.text.startswith("$", closer.end())
-        if opener["role"] == "{math}" or dollar_follows:
-            self.events.append(Math(self.source(start, closer.start()), self.line_of(start), False))
-        return closer.end() + dollar_follows
+        is_math = opener["role"] == "{math}" or dollar_follows
+        math = self.math(start, closer.start(), False) if is_math else None
+        return self.record(math, opener.start(), closer.end() + dollar_follows)
 
     def bracketed(self, opener: re.Match[str], limit: int) -> int:
         r"""``\[`` and ``\(`` are also Markdown's escapes for brackets, as in ``\[1\]``."""
@@ -158,29 +201,27 @@ class _ProseScanner(Scanner):
 
 def _scanner(state: StateBlock) -> _ProseScanner:
     if "scanner" not in state.env:
-        state.env["scanner"] = _ProseScanner(state, state.env["first_line"])
+        state.env["scanner"] = _ProseScanner(state, state.env["block"])
     scanner: _ProseScanner = state.env["scanner"]
     return scanner
 
 
 def _paragraph(state: StateBlock, row: int, end_row: int, silent: bool) -> bool:
     scanner = _scanner(state)
-    scanner.events = []
     state.parentType, outer = "paragraph", state.parentType
     state.line = scanner.read_paragraph(row, end_row)
     state.parentType = outer
-    state.push("prose", "", 0).meta["events"] = scanner.events
+    token = state.push("prose", "", 0)
+    token.map, token.meta["events"] = [row, state.line], scanner.events
     return True
 
 
 def _too_deep(state: StateBlock, row: int, end_row: int, silent: bool) -> bool:
     """Past its own limit on nesting, markdown-it would drop text without a word."""
-    if state.level <= 2 * MAX_NESTING:  # a list and its item count as a level each
+    if state.level <= 2 * limits.BLOCK_NESTING:  # a list and its item count as a level each
         return False
     state.line = row + 1
-    state.push("prose", "", 0).meta["events"] = [
-        Unreadable(TOO_DEEP, state.env["first_line"] + row)
-    ]
+    state.push("prose", "", 0).meta["events"] = [state.env["block"].too_deep(row)]
     return True
 
 
@@ -193,7 +234,7 @@ def _ends_lazy_quote(state: StateBlock, row: int, end_row: int, silent: bool) ->
 
 @cache
 def _parser(front_matter: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 4 * MAX_NESTING})
+    parser = MarkdownIt("commonmark", {"maxNesting": 4 * limits.BLOCK_NESTING})
     parser.use(colon_fence_plugin).use(myst_block_plugin)
     if front_matter:
         parser.use(front_matter_plugin)
@@ -205,50 +246,66 @@ def _parser(front_matter: bool) -> MarkdownIt:
     return parser
 
 
-def _equations(body: str, line: int) -> Iterator[Math]:
+def _equations(block: _Block, body: str, row: int) -> Iterator[Math]:
     """In a math directive, a blank line separates equations."""
     for tex in [body] if r"\begin" in body else _NEXT_EQUATION.split(body):
-        yield Math(tex, line, True)
-        line += tex.count("\n")
+        yield Math(*block.aligned(tex.removesuffix("\n").split("\n"), row), True)
+        row += tex.count("\n")
 
 
-def _fence(token: Token, line: int, depth: int) -> Iterator[Event]:
-    info, body = token.info.strip(), token.content
+def _fence(block: _Block, token: Token, row: int, end_row: int) -> Iterator[Event]:
+    info, body = token.info.lstrip(), token.content
     directive = _DIRECTIVE.match(info)
-    name, argument = (directive[1], directive[2].strip()) if directive else ("", "")
-    if info == "math":
-        yield Math(body, line + 1, True)
+    name, argument = (directive[1], directive[2].lstrip()) if directive else ("", "")
+    if info.rstrip() == "math":
+        yield Math(*block.aligned(body.removesuffix("\n").split("\n"), row + 1), True)
         return
     if _CODE_DIRECTIVE.fullmatch(name) or (not name and token.type == "fence"):
+        unclosed = end_row - row - body.count("\n") < 2
+        if unclosed and re.search(rf"\$|{DISPLAY_OPENER}", body):
+            yield block.unreadable(say.NEVER_CLOSED(opener=token.markup), row)
         return
     options = _OPTIONS.match(body)
     skipped = options[0] if options else ""
-    body, body_line = body[len(skipped) :], line + 1 + skipped.count("\n")
+    body, body_row = body[len(skipped) :], row + 1 + skipped.count("\n")
     if name == "math":
-        if argument:
-            body, body_line = argument + "\n" * (body_line - line) + body, line
-        yield from _equations(body, body_line)
-    elif depth >= MAX_NESTING:
-        yield Unreadable(TOO_DEEP, line)
-    else:
-        inside = [*_read(argument, line, depth + 1), *_read(body, body_line, depth + 1)]
-        inside = [event for event in inside if not isinstance(event, Heading)]
-        yield from [Enter(), *inside, Leave()] if name in _LOCAL_DIRECTIVES else inside
+        if argument.strip():
+            body, body_row = argument + "\n" * (body_row - row) + body, row
+        yield from _equations(block, body, body_row)
+        return
+    inside = [*_words(block, argument, row), *_read(block.inner(body, body_row))]
+    inside = [event for event in inside if not isinstance(event, Heading)]
+    yield from [Enter(), *inside, Leave()] if name in _LOCAL_DIRECTIVES else inside
 
 
-def _read(text: str, first_line: int, depth: int, front_matter: bool = False) -> Iterator[Event]:
-    for token in _parser(front_matter).parse(text + "\n", {"first_line": first_line}):
-        line = first_line + (token.map[0] if token.map else 0)
+def _words(block: _Block, title: str, row: int) -> Iterator[Event]:
+    """The events of a title. The stop keeps it from being read as a block or as a display."""
+    return _read(block.inner(f". {title}", row)) if title else iter(())
+
+
+def _read(block: _Block, front_matter: bool = False) -> Iterator[Event]:
+    if block.depth > limits.BLOCK_NESTING:
+        yield block.too_deep(0)
+        return
+    rows = block.text.split("\n")
+    paragraph_row = 0
+    for token in _parser(front_matter).parse(block.text + "\n", {"block": block}):
+        row, end_row = token.map or (0, 0)
         if token.type == "prose":
+            paragraph_row = row
             yield from token.meta["events"]
         elif token.type == "heading_open":
             yield Heading(int(token.tag[1]))
-        elif token.type == "inline" and depth < MAX_NESTING:  # the words of a heading
-            yield from _read(f". {token.content}", line, depth + 1)
+        elif token.type == "inline":  # the words of a heading
+            yield from _words(block, rows[row][rows[row].rfind(token.content) :], row)
         elif token.type in ("fence", "colon_fence"):
-            yield from _fence(token, line, depth)
+            yield from _fence(block, token, row, end_row)
+        elif token.type == "code_block" and (
+            _INDENTED_BOX.match(rows[paragraph_row]) or _STARTS_A_DISPLAY.search(token.content)
+        ):
+            yield from _read(block.inner(token.content, row))
 
 
-def read_markdown(text: str, first_line: int = 1, *, front_matter: bool = True) -> list[Event]:
-    """The events of Markdown or MyST text that starts on ``first_line`` of its file."""
-    return list(_read(text, first_line, 0, front_matter))
+def read_markdown(source: Source, text: str, row: int, front_matter: bool = False) -> list[Event]:
+    """The events of Markdown or MyST text that starts on ``row`` of the source."""
+    return list(_read(_Block(source, text, row), front_matter))

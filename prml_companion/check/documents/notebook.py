@@ -5,20 +5,26 @@ import re
 import warnings
 from dataclasses import dataclass
 
-from prml_companion.check.documents.events import Event, Unreadable
-from prml_companion.check.documents.limits import MAX_CHARACTERS, TOO_LONG
-from prml_companion.check.documents.markdown import read_markdown
+from ..diagnostics import messages as say
 
 _SOURCE = re.compile(r'^ *"source": \[\n((?: *".*\n)+)', re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Cell:
-    """A Markdown cell: its place among all cells (from 1), its first line and its text."""
+    """A Markdown cell: its place among all cells (from 1), and its first line in the file.
+
+    ``row`` counts the rows of the Markdown cells before it.
+    """
 
     number: int
     line: int
-    source: str
+    row: int
+    text: str
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.line + self.text.count("\n") + 1)
 
 
 def _lines_in_file(text: str, sources: list[str]) -> list[int]:
@@ -37,14 +43,14 @@ def _lines_in_file(text: str, sources: list[str]) -> list[int]:
     return lines if len(lines) == len(sources) else []
 
 
-def markdown_cells(text: str) -> list[Cell]:
+def markdown_cells(text: str) -> tuple[Cell, ...]:
     """The Markdown cells of a notebook.
 
     Lines are those of the file. In a file that is not laid out as Jupyter writes it, they are
     counted through the Markdown cells instead.
 
     Raises:
-        ValueError: If the text is not a notebook.
+        UnreadableError: If the text is not a notebook.
     """
     import nbformat  # slow to import, and most notes are not notebooks
 
@@ -57,25 +63,11 @@ def markdown_cells(text: str) -> list[Cell]:
             if cell.cell_type == "markdown" and cell.source.strip()
         }
     except Exception as error:  # nbformat raises whatever a malformed field leads to
-        raise ValueError(f"not a Jupyter notebook: {str(error)[:200]}") from error
+        raise say.NOT_A_NOTEBOOK(reason=str(error)[:200]) from error
     lines = _lines_in_file(text, list(sources.values()))
-    cells, line = [], 1
+    cells, row = [], 0
     for index, (number, source) in enumerate(sources.items()):
-        cells.append(Cell(number, lines[index] if lines else line, source))
-        line += source.count("\n") + 1
-    return cells
-
-
-def read_notebook(text: str) -> list[Event]:
-    """The events of a notebook's Markdown cells, in order."""
-    try:
-        cells = markdown_cells(text)
-    except ValueError as error:
-        return [Unreadable(str(error), 1)]
-    if sum(len(cell.source) for cell in cells) > MAX_CHARACTERS:
-        return [Unreadable(TOO_LONG, 1)]
-    return [
-        event
-        for cell in cells
-        for event in read_markdown(cell.source, cell.line, front_matter=False)
-    ]
+        source = source.replace("\r\n", "\n").replace("\r", " ")
+        cells.append(Cell(number, lines[index] if lines else row + 1, row, source))
+        row += source.count("\n") + 1
+    return tuple(cells)

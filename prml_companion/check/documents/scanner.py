@@ -1,26 +1,40 @@
 """Find formulas and macro definitions in running text: what Markdown and TeX have in common."""
 
 import re
-from bisect import bisect_left
 from functools import cached_property
 
-from prml_companion.check.braces import group_ends
-from prml_companion.check.documents.events import Event, Macros, Math, Unreadable
-from prml_companion.check.rows import ALIGNMENTS
-from prml_companion.check.vocabulary import DEFINERS
+from ..diagnostics import Problem, Span
+from ..diagnostics import messages as say
+from .braces import group_ends
+from .events import Event, Macros, Math, Prose, Unreadable
 
-_ENVIRONMENTS = "|".join([*(a for a in ALIGNMENTS if a != "subequations"), "[pbBvV]?matrix|cases"])
+#: Environments that only lay rows out.
+ALIGNMENTS = frozenset(
+    "equation displaymath dmath dgroup subequations align aligned alignat alignedat xalignat "
+    "flalign split gather gathered multline multlined eqnarray IEEEeqnarray array empheq".split()
+)
+DEFINERS = frozenset(
+    "newcommand renewcommand providecommand DeclareRobustCommand def gdef edef let "
+    "DeclareMathOperator DeclarePairedDelimiter newenvironment renewenvironment".split()
+)
+
+_INNER = {"aligned", "alignedat", "split", "gathered", "multlined", "array"}
+_OUTER = "|".join(sorted(ALIGNMENTS - _INNER - {"subequations"}))
+_ENVIRONMENTS = "|".join([_OUTER, *sorted(_INNER), "[pbBvV]?matrix|cases"])
 
 #: What may start a formula or a definition. The last alternative passes over escapes.
 OPENERS = rf"""
     \\begin\s*\{{(?P<environment>(?:{_ENVIRONMENTS})\*?)\}}
   | (?P<delimiter>\$\$|\$|\\\[|\\\()
-  | \\(?P<definer>{"|".join(DEFINERS)}|(?:re)?newenvironment)(?![A-Za-z])\*?
+  | \\(?P<definer>{"|".join(sorted(DEFINERS))})(?![A-Za-z])\*?
   | \\[^A-Za-z\n]
 """
+#: No inline formula holds one of these, so a dollar sign before it was stray.
+DISPLAY_OPENER = rf"(?<!\\)\\(?:\[|begin\s*\{{(?:{_OUTER})\*?\}})"
+
 _CLOSERS = {"$$": r"\$\$", "$": r"(?<!\\)\$", r"\[": r"\\\]", r"\(": r"\\\)"}
 _NAME = r"\\(?:[A-Za-z@]+|.)"
-_DEFINED = re.compile(rf"\s*(?:{_NAME}|\{{\s*(?:{_NAME}|[A-Za-z*]+)\s*\}})")
+_DEFINED = re.compile(rf"\s*(?:(?P<bare>{_NAME})|\{{\s*(?P<braced>{_NAME}|[A-Za-z*]+)\s*\}})")
 _BEFORE_BODY = re.compile(r"(?:\s|#\d|\[[^][\n]*\])*")
 _ALIAS = re.compile(rf"\s*=?\s*(?:{_NAME}|\S)")
 _BODIES = {"DeclarePairedDelimiter": 2, "newenvironment": 2, "renewenvironment": 2}
@@ -29,28 +43,27 @@ _BODIES = {"DeclarePairedDelimiter": 2, "newenvironment": 2, "renewenvironment":
 class Scanner:
     """Reads one text from left to right, in linear time, collecting ``events``."""
 
-    def __init__(self, text: str, first_line: int = 1) -> None:
+    def __init__(self, text: str) -> None:
         self.text = text
-        self.first_line = first_line
         self.events: list[Event] = []
-        self.newlines = [match.start() for match in re.finditer("\n", text)]
+        self.prose_start = 0
         self._found: dict[str, tuple[int, re.Match[str] | None]] = {}
 
     @cached_property
-    def _group_ends(self) -> dict[int, int]:
+    def group_ends(self) -> dict[int, int]:
         return group_ends(self.text)
 
-    def row_of(self, offset: int) -> int:
-        """The number of newlines before an offset."""
-        return bisect_left(self.newlines, offset)
-
-    def line_of(self, offset: int) -> int:
-        """The line of the file at an offset."""
-        return self.first_line + self.row_of(offset)
-
-    def source(self, start: int, end: int) -> str:
-        """The TeX between two offsets."""
+    def excerpt(self, start: int, end: int) -> tuple[str, int]:
+        """The TeX between two offsets of the text, and where it starts in the note's source."""
         raise NotImplementedError
+
+    def record(self, event: Event | None, start: int, end: int) -> int:
+        """Record the prose before ``start`` and an event, and return where to go on."""
+        if start > self.prose_start:
+            self.events.append(Prose(self.text[self.prose_start : start]))
+        self.events += [event] if event else []
+        self.prose_start = end
+        return end
 
     def find(self, pattern: str, start: int, limit: int) -> re.Match[str] | None:
         """The next match before ``limit``; remembered, so unclosed openers share one search."""
@@ -64,23 +77,29 @@ class Scanner:
         """The delimiter that ends the formula which ``opener`` starts."""
         if name := opener["environment"]:
             return self.find(rf"\\end\s*\{{{re.escape(name)}\}}", opener.end(), limit)
-        return self.find(_CLOSERS[opener["delimiter"]], opener.end(), limit)
+        closer = self.find(_CLOSERS[opener["delimiter"]], opener.end(), limit)
+        if closer and opener[0] == "$" and self.find(DISPLAY_OPENER, opener.end(), closer.start()):
+            return None
+        return closer
+
+    def math(self, start: int, end: int, display: bool, opener: str = "") -> Math:
+        return Math(*self.excerpt(start, end), display, opener)
 
     def formula(self, opener: re.Match[str], closer: re.Match[str] | None) -> int:
         """Record a formula, or that it has no end, and return where to go on."""
         if closer is None:
-            return self.unreadable(f"{opener[0]} is never closed", opener)
+            return self.unreadable(say.NEVER_CLOSED(opener=opener[0]), opener)
         start, end = opener.end(), closer.start()
         if opener["environment"]:
             start, end = opener.start(), closer.end()
         display = not opener[0].endswith("(") and opener[0] != "$"
-        self.events.append(Math(self.source(start, end), self.line_of(start), display))
-        return closer.end()
+        return self.record(self.math(start, end, display, opener[0]), opener.start(), closer.end())
 
-    def unreadable(self, message: str, opener: re.Match[str]) -> int:
+    def unreadable(self, problem: Problem, opener: re.Match[str]) -> int:
         """Record a fault at ``opener`` and return where to go on."""
-        self.events.append(Unreadable(message, self.line_of(opener.start())))
-        return opener.end()
+        start = self.excerpt(*opener.span())[1]
+        event = Unreadable(problem.at(Span(start, start + len(opener[0]))))
+        return self.record(event, *opener.span())
 
     def definition(self, opener: re.Match[str]) -> int:
         """Record a macro definition and return where to go on."""
@@ -88,17 +107,21 @@ class Scanner:
         name = _DEFINED.match(self.text, opener.end())
         if name is None:  # the command is only being talked about
             return opener.end()
-        end = name.end()
+        end, bodies = name.end(), []
         for _ in range(_BODIES.get(definer, 1)):
             if definer != "let" and (gap := _BEFORE_BODY.match(self.text, end)):
                 end = gap.end()
-            if end in self._group_ends:
-                end = self._group_ends[end]
+            start = end
+            if end in self.group_ends:
+                end = self.group_ends[end]
             elif self.text.startswith("{", end):
-                return self.unreadable(f"the braces of this \\{definer} are unbalanced", opener)
+                return self.unreadable(say.UNBALANCED_DEFINITION(definer=definer), opener)
             elif alias := _ALIAS.match(self.text, end):
                 end = alias.end()
-        if not definer.endswith("environment"):
-            start = opener.start()
-            self.events.append(Macros(self.source(start, end), self.line_of(start)))
-        return end
+            bodies.append(self.text[start:end])
+        until = self.defined(definer, name["bare"] or name["braced"], bodies, opener.start())
+        return self.record(Macros(*self.excerpt(opener.start(), end), until), opener.start(), end)
+
+    def defined(self, definer: str, name: str, bodies: list[str], at: int) -> int | None:
+        """Take note of a definition, and return the offset at which it lapses, if it does."""
+        return None

@@ -9,8 +9,10 @@ from functools import cache
 
 import numpy as np
 
-from .. import limits
-from ..errors import BadDrawError, ExplosionError, InaccurateError
+from ..diagnostics import limits
+from ..diagnostics import messages as say
+from ..diagnostics.problems import InaccurateError
+from .batches import Batch
 from .quadrature import (
     GOAL,
     NOTHING,
@@ -21,7 +23,6 @@ from .quadrature import (
     over_interval,
 )
 from .values import COLUMN, EPS, Array, Value, along_new_axis, exact, on_new_axis, rounded, squeezed
-from .world import Context
 
 Rule = tuple[Array, Array]  # points (count, n, 1) and weights (count, 1, 1)
 _ORDERS = {1: (12, 17, 32, 48, 80), 2: (4, 5, 10, 13, 20, 26, 40), 3: (3, 4, 8, 10, 14, 18, 24, 30)}
@@ -57,21 +58,21 @@ def _sparse(size: int, level: int) -> Rule:
 
 
 def _climb(
-    context: Context, integrand: Integrand, rules: Iterable[Rule], dimensions: int
+    batch: Batch, integrand: Integrand, rules: Iterable[Rule], dimensions: int
 ) -> tuple[Value | None, bool]:
     """Apply ever finer rules until two agree. Returns the last result, and whether they did."""
     previous = result = None
     for points, weights in rules:
-        if context.nodes * len(points) > limits.NODES:
+        if batch.nodes * len(points) > limits.NODES:
             break
-        at = on_new_axis(points, context.depth)
-        value = integrand(context.batch(len(points), dimensions), rounded(at, 0 * at, COLUMN))
-        value = along_new_axis(value, len(points), context.depth)
-        weights = on_new_axis(weights, context.depth)
+        at = on_new_axis(points, batch.depth)
+        value = integrand(batch.deeper(len(points), dimensions), rounded(at, 0 * at, COLUMN))
+        value = along_new_axis(value, len(points), batch.depth)
+        weights = on_new_axis(weights, batch.depth)
         terms = value.data * weights
         current, mass = terms.sum(axis=0), largest(abs(terms).sum(axis=0))
         noise = (value.error * abs(weights)).sum(axis=0) + 16 * EPS * mass
-        if not context.depth and not np.isfinite(current).all():
+        if not batch.depth and not np.isfinite(current).all():
             break
         if previous is not None:
             doubt = largest(abs(current - previous))
@@ -83,52 +84,55 @@ def _climb(
     return result, False
 
 
-def gaussian_mean(context: Context, integrand: Integrand, size: int) -> Value:
-    """The expectation of the integrand when its point is standard Gaussian in R^size."""
+def gaussian_mean(batch: Batch, integrand: Integrand, size: int, jumps: bool) -> Value:
+    """The expectation of the integrand when its point is standard Gaussian in R^size.
+
+    Gauss rules can agree by chance on an integrand with ``jumps``, so it is not given to them.
+    """
     if size > limits.GAUSSIAN_DIMENSIONS:
-        raise BadDrawError(f"at most {limits.GAUSSIAN_DIMENSIONS} Gaussian variables are averaged")
+        raise say.TOO_MANY_GAUSSIANS(limit=limits.GAUSSIAN_DIMENSIONS)
     if size in _ORDERS:
         rules = (_hermite((order,) * size) for order in _ORDERS[size])
     else:
         rules = (_sparse(size, level) for level in (1, 2, 3) if level < 3 or size <= 18)
-    result, settled = _climb(context, integrand, rules, 0)
-    if result and (settled or (context.depth and size > 1)):
+    result, settled = _climb(batch, integrand, () if jumps else rules, 0)
+    if result and (settled or (batch.depth and size > 1)):
         return result
 
-    def weighted(inner: Context, point: Value) -> Value:
+    def weighted(inner: Batch, point: Value) -> Value:
         square = (point.data**2).sum(axis=-2, keepdims=True)
         density = np.exp(-square / 2) / (2 * np.pi) ** (size / 2)
         return rounded(density, EPS * square * density) * integrand(inner, point)
 
-    return _heavy_tailed(context, weighted, size)
+    return _heavy_tailed(batch, weighted, size)
 
 
-def over_space(context: Context, integrand: Integrand, size: int) -> Value:
+def over_space(batch: Batch, integrand: Integrand, size: int) -> Value:
     """Centre and scale on the integrand's bulk; then use Gauss rules, or else polar coordinates."""
-    context.batch(1, size)
-    centre, factor, bell = _frame(context, integrand, size)
+    batch.deeper(1, size)
+    centre, factor, bell = _frame(batch, integrand, size)
     volume = abs(np.linalg.det(factor))[..., None, None]
 
-    def framed(inner: Context, point: Value) -> Value:
+    def framed(inner: Batch, point: Value) -> Value:
         data = centre + factor @ point.data
         return integrand(inner, rounded(data, 0 * data, COLUMN)) * rounded(volume, 0 * volume)
 
-    def against_gaussian(inner: Context, point: Value) -> Value:
+    def against_gaussian(inner: Batch, point: Value) -> Value:
         square = (point.data**2).sum(axis=-2, keepdims=True)
         weight = np.exp(square / 2) * (2 * np.pi) ** (size / 2)
         return framed(inner, point) * rounded(weight, EPS * square * weight)
 
     if bell:
-        orders = _ORDERS[2 if context.depth and size == 1 else size]
+        orders = _ORDERS[2 if batch.depth and size == 1 else size]
         result, settled = _climb(
-            context, against_gaussian, (_hermite((n,) * size) for n in orders), size
+            batch, against_gaussian, (_hermite((n,) * size) for n in orders), size
         )
-        if result and (settled or (context.depth and size > 1)):
+        if result and (settled or (batch.depth and size > 1)):
             return result
-    if size == 1 and not context.depth:
+    if size == 1 and not batch.depth:
         with suppress(InaccurateError):  # no bell after all, so the frame may be far off
-            return _heavy_tailed(context, integrand, size)
-    return _heavy_tailed(context, framed, size)
+            return _heavy_tailed(batch, integrand, size)
+    return _heavy_tailed(batch, framed, size)
 
 
 @cache
@@ -142,15 +146,15 @@ def _design(size: int) -> tuple[Array, Array]:
     return points[..., None], np.linalg.pinv(features)[1:]
 
 
-def _frame(context: Context, integrand: Integrand, size: int) -> tuple[Array, Array, bool]:
+def _frame(batch: Batch, integrand: Integrand, size: int) -> tuple[Array, Array, bool]:
     """The mean and scale of the Gaussian whose logarithm best fits that of the integrand."""
     points, fit = _design(size)
     centre, factor = cautious = np.zeros((size, 1)), np.eye(size)
     fitted = False
     for _ in range(4):
-        at = centre + factor @ on_new_axis(points, context.depth)
-        value = integrand(context.batch(len(points), size), exact(at, COLUMN))
-        height = largest(abs(along_new_axis(value, len(points), context.depth).data))[..., 0, 0]
+        at = centre + factor @ on_new_axis(points, batch.depth)
+        value = integrand(batch.deeper(len(points), size), exact(at, COLUMN))
+        height = largest(abs(along_new_axis(value, len(points), batch.depth).data))[..., 0, 0]
         usable = (np.isfinite(height) & (height > 0)).all(axis=0)
         if not usable.any():
             if fitted:
@@ -160,9 +164,9 @@ def _frame(context: Context, integrand: Integrand, size: int) -> tuple[Array, Ar
         coefficients = np.moveaxis(np.log(np.where(usable, height, 1)), 0, -1) @ fit.T
         precision = coefficients[..., size:].reshape(*usable.shape, size, size)
         spectrum, basis = np.linalg.eigh(precision)
-        if not context.depth and size > 1 and not fitted and spectrum[0] < -0.05:
-            _refuse_explosion(context, integrand, centre, factor @ basis[..., :1], size)
-        usable &= spectrum[..., 0] > (1e-13 if context.depth else 1e-4)
+        if not batch.depth and size > 1 and not fitted and spectrum[0] < -0.05:
+            _refuse_explosion(batch, integrand, centre, factor @ basis[..., :1], size)
+        usable &= spectrum[..., 0] > (1e-13 if batch.depth else 1e-4)
         if not usable.any():
             break
         keep = usable[..., None, None]
@@ -183,15 +187,15 @@ def _frame(context: Context, integrand: Integrand, size: int) -> tuple[Array, Ar
 
 
 def _refuse_explosion(
-    context: Context, integrand: Integrand, centre: Array, direction: Array, size: int
+    batch: Batch, integrand: Integrand, centre: Array, direction: Array, size: int
 ) -> None:
     """Raise if the integrand keeps growing, enormously, along a line through the centre."""
     radii = np.linspace(2, 120, 60).reshape(-1, 1, 1)
-    value = integrand(context.batch(len(radii), size), exact(centre + radii * direction, COLUMN))
+    value = integrand(batch.deeper(len(radii), size), exact(centre + radii * direction, COLUMN))
     heights = largest(abs(along_new_axis(value, len(radii), 0).data)).ravel()
     heights = heights[np.isfinite(heights) & (heights > 0)]
     if len(heights) > 2 and heights[-1] == heights.max() > 1e30 * heights[0]:
-        raise ExplosionError("the integral diverges: its integrand grows without bound")
+        raise say.INTEGRAL_DIVERGES()
 
 
 @cache
@@ -207,15 +211,15 @@ def _sphere(size: int, order: int) -> Rule:
     ] * np.pi / order
 
 
-def _heavy_tailed(context: Context, integrand: Integrand, size: int) -> Value:
+def _heavy_tailed(batch: Batch, integrand: Integrand, size: int) -> Value:
     if size == 1:
-        return over_interval(context, integrand, -_INFINITY, _INFINITY)
-    context.batch(1, size)
+        return over_interval(batch, integrand, -_INFINITY, _INFINITY)
+    batch.deeper(1, size)
 
     def shell(directions: Array, weights: Array) -> Integrand:
-        def mean(inner: Context, radius: Value) -> Value:
+        def mean(inner: Batch, radius: Value) -> Value:
             points = on_new_axis(directions, inner.depth) * radius.data
-            value = integrand(inner.batch(len(points)), rounded(points, 0 * points, COLUMN))
+            value = integrand(inner.deeper(len(points)), rounded(points, 0 * points, COLUMN))
             value = along_new_axis(value, len(points), inner.depth)
             scale = on_new_axis(weights, inner.depth) * radius.data ** (size - 1)
             terms = value.data * scale
@@ -227,7 +231,7 @@ def _heavy_tailed(context: Context, integrand: Integrand, size: int) -> Value:
     previous = None
     for order in (12, 18, 32, 64) if size == 2 else (7, 10, 14):
         rule = shell(*_sphere(size, order))
-        current = over_interval(context, rule, np.zeros((1, 1)), _INFINITY, size)
+        current = over_interval(batch, rule, np.zeros((1, 1)), _INFINITY, size)
         if previous is not None:
             doubt = largest(abs(current.data - previous.data))
             mass = largest(abs(current.data)) + 1e9 * largest(current.error)
@@ -235,5 +239,5 @@ def _heavy_tailed(context: Context, integrand: Integrand, size: int) -> Value:
                 break
         previous = current
     if not np.isfinite(doubt).any():
-        raise InaccurateError("the integral has not converged; it may not exist")
-    return judged(context, current.data, doubt, current.error, mass, current.form)
+        raise say.INTEGRAL_UNSETTLED()
+    return judged(batch, current.data, doubt, current.error, mass, current.form)

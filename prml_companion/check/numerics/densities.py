@@ -1,4 +1,4 @@
-"""The standard densities, in PRML's parameterisation. To add one, add a line to ``DENSITIES``.
+"""The standard densities, in PRML's parameterisation. To add one, add a line to ``_ALL``.
 
 They are written from their formulas and share no code with the library's distributions, so that
 each side can test the other.
@@ -10,7 +10,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..errors import IllFormedError
+from ..diagnostics import messages as say
 from .domains import Domain
 from .functions import apply, entries, exp, ln, ln_gamma, multinomial, power, real_part
 from .values import (
@@ -41,7 +41,7 @@ def pi_like(value: Value) -> Value:
 def _positive(value: Value, what: str) -> Value:
     value = real_part(require_scalar(value, what))
     if not value.batched and value.data[0, 0] < -64 * value.error[0, 0]:
-        raise IllFormedError(f"{what} must be positive, but is {float(value.data[0, 0]):.4g}")
+        raise say.NOT_POSITIVE(what=what, value=f"{float(value.data[0, 0]):.4g}")
     return value
 
 
@@ -50,13 +50,13 @@ def definite(matrix: Value, point: Value, what: str) -> Value:
     size = point.shape[0]
     matrix = sized(matrix, (size, size), MATRIX)
     if matrix.shape != (size, size):
-        raise IllFormedError(f"{what} is {matrix.describe()}, but its variable {point.describe()}")
+        raise say.COVARIANCE_SHAPE(what=what, matrix=matrix.describe(), point=point.describe())
     if not matrix.batched and not matrix.precise and np.isfinite(matrix.data).all():
         noise = 1e3 * size * (matrix.error.max() + 1e-16 * abs(matrix.data).max())
         if abs(matrix.data - matrix.data.T).max() > noise:
-            raise IllFormedError(f"{what} is not symmetric")
+            raise say.NOT_SYMMETRIC(what=what)
         if np.linalg.eigvalsh(matrix.data)[0] < -noise:
-            raise IllFormedError(f"{what} is not positive definite")
+            raise say.NOT_DEFINITE(what=what)
     return matrix
 
 
@@ -70,7 +70,7 @@ def _within(inside: Array, density: Callable[[], Value]) -> Value:
 def _deviation(x: Value, centre: Value) -> Value:
     x, centre = align(x, centre, "pair a variable and a mean that are")
     if x.shape[1] != 1:
-        raise IllFormedError(f"the variable of a density must be a column, not {x.describe()}")
+        raise say.NOT_A_COLUMN(shape=x.describe())
     return x - centre
 
 
@@ -98,7 +98,7 @@ def _gamma(x: Value, a: Value, b: Value) -> Value:
 
 def _dirichlet(points: list[Value], shapes: list[Value]) -> Value:
     if len(points) != len(shapes):
-        raise IllFormedError(f"{len(points)} proportions cannot have {len(shapes)} parameters")
+        raise say.PROPORTIONS_COUNT(points=len(points), shapes=len(shapes))
     shapes = [_positive(shape, "a shape parameter") for shape in shapes]
 
     def density() -> Value:
@@ -112,7 +112,7 @@ def _dirichlet(points: list[Value], shapes: list[Value]) -> Value:
 
 def _multinomial(counts: list[Value], probabilities: list[Value], trials: Value) -> Value:
     if len(counts) != len(probabilities):
-        raise IllFormedError(f"{len(counts)} counts cannot have {len(probabilities)} probabilities")
+        raise say.PROBABILITIES_COUNT(counts=len(counts), probabilities=len(probabilities))
     result = multinomial(trials, *counts)
     for count, probability in zip(counts, probabilities, strict=True):
         result = result * power(_positive(probability, "a probability"), count)
@@ -155,55 +155,64 @@ def _interval(low: float, high: float) -> Callable[..., Domain]:
 class Density:
     """A density, the number of its parameters, and its support as a function of them."""
 
-    names: str
+    name: str
+    spellings: str
     arity: int
     pdf: Callable[..., Value]
     support: Callable[..., Domain]
 
 
-GAUSSIAN = Density(r"\mathcal{N} N Normal", 2, _gaussian, _space)
 _ALL = [
-    GAUSSIAN,
-    Density("St Student", 3, _student, _space),
-    Density("Gam Gamma Ga", 2, _gamma, _interval(0, np.inf)),
-    Density("Exp", 1, lambda x, b: _gamma(x, b.constant(1), b), _interval(0, np.inf)),
-    Density("Beta Be", 2, lambda x, a, b: _dirichlet([x, -x + 1], [a, b]), _interval(0, 1)),
-    Density("vM VM VonMises", 2, _von_mises, _interval(0, 2 * np.pi)),
+    Density("gaussian", r"\mathcal{N} N Normal", 2, _gaussian, _space),
+    Density("student", "St Student", 3, _student, _space),
+    Density("gamma", "Gam Gamma Ga", 2, _gamma, _interval(0, np.inf)),
     Density(
+        "exponential", "Exp", 1, lambda x, b: _gamma(x, b.constant(1), b), _interval(0, np.inf)
+    ),
+    Density("beta", "Beta Be", 2, lambda x, a, b: _dirichlet([x, -x + 1], [a, b]), _interval(0, 1)),
+    Density("von Mises", "vM VM VonMises", 2, _von_mises, _interval(0, 2 * np.pi)),
+    Density(
+        "uniform",
         r"U \mathcal{U} Unif Uniform",
         2,
         _uniform,
         lambda a, b: Domain("real", low=as_real(a, "an end"), high=as_real(b, "an end")),
     ),
     Density(
+        "bernoulli",
         "Bern Bernoulli Ber",
         1,
         lambda x, p: _binomial(x, p.constant(1), p),
         lambda _: Domain("integer", low=0, high=1),
     ),
     Density(
+        "binomial",
         "Bin Binom Binomial",
         2,
         _binomial,
         lambda n, _: Domain("integer", low=0, high=as_integer(n, "the number of trials")),
     ),
     Density(
+        "dirichlet",
         "Dir Dirichlet",
         1,
         lambda x, alpha: _dirichlet(entries(x), entries(alpha)),
         lambda alpha: Domain("simplex", alpha.shape, COLUMN),
     ),
     Density(
+        "multinomial",
         "Mult Multinomial",
         2,
         lambda m, p, n: _multinomial(entries(m), entries(p), n),
         lambda p, n: Domain("counts", p.shape, COLUMN, high=as_integer(n, "the number of trials")),
     ),
     Density(
+        "wishart",
         r"\mathcal{W} Wishart",
         2,
         _wishart,
         lambda scale, _: Domain("definite", scale.shape, scale.form),
     ),
 ]
-DENSITIES = {name: density for density in _ALL for name in density.names.split()}
+DENSITIES = {name: own for own in _ALL for name in own.spellings.split()}
+BY_NAME = {own.name: own for own in _ALL}

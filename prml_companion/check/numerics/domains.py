@@ -1,24 +1,39 @@
-"""The sets that symbols are drawn from, and how to draw from each."""
+"""The sets that symbols lie in: their elements, and how to move about inside one."""
 
 import itertools
 import math
 import zlib
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from ..errors import BadDrawError, LimitError, RejectedError
-from .values import EPS, MATRIX, SCALAR, Array, Value, exact
+from ..diagnostics import limits
+from ..diagnostics import messages as say
+from .values import EPS, SCALAR, Array, Value
 
-_STRATA = 4
+
+def _flipped(data: Array) -> Array:
+    return data.swapaxes(-1, -2)
+
+
+#: The sets of matrices that are linear spaces, each with the projection onto it.
+SPACES: dict[str, Callable[[Array], Array]] = {
+    "symmetric": lambda data: (data + _flipped(data)) / 2,
+    "antisymmetric": lambda data: (data - _flipped(data)) / 2,
+    "diagonal": lambda data: data * np.eye(data.shape[-1]),
+    "lower triangular": np.tril,
+    "upper triangular": np.triu,
+}
 
 
 class Domain(NamedTuple):
-    """A set. Its ``kind`` is real, complex, integer, size, listed, counts, permutation, simplex,
-    symmetric, definite or orthogonal. ``low`` and ``high`` bound each entry, or the total count."""
+    """A set.
+
+    Its ``kind`` is real, complex, integer, size, listed, counts, permutation, simplex, definite,
+    semidefinite, orthogonal or one of ``SPACES``. ``low`` and ``high`` bound each entry, or the
+    total count, and are in the set if they are ``closed``.
+    """
 
     kind: str
     shape: tuple[int, ...] = (1, 1)
@@ -26,19 +41,17 @@ class Domain(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
     members: tuple[float, ...] = ()
+    closed: tuple[bool, bool] = (False, False)
+    excluded: tuple[float, ...] = ()
 
     @property
     def discrete(self) -> bool:
         return self.kind in ("integer", "size", "listed", "counts", "permutation")
 
-
-class Style(NamedTuple):
-    """Which draw this is, and how its values are chosen."""
-
-    seed: int
-    number: int
-    wide: bool = False  # over many orders of magnitude
-    decimals: int = 3
+    @property
+    def freedom(self) -> int:
+        """The length of a shift for ``moved``."""
+        return 0 if self.discrete else math.prod(self.shape) * (2 if self.kind == "complex" else 1)
 
 
 def generator(*labels: object) -> np.random.Generator:
@@ -49,9 +62,10 @@ def generator(*labels: object) -> np.random.Generator:
 def elements(domain: Domain) -> Iterator[Array]:
     """Every element of a finite set."""
     count = math.prod(domain.shape)
+    too_many = say.TOO_MANY_ELEMENTS(limit=limits.TERMS)
     if domain.kind == "permutation":
         if math.factorial(count) > limits.TERMS:
-            raise BadDrawError(f"a sum may have at most {limits.TERMS} terms")
+            raise too_many
         yield from (
             np.array(order)[:, None] for order in itertools.permutations(np.arange(count) + 1.0)
         )
@@ -60,76 +74,81 @@ def elements(domain: Domain) -> Iterator[Array]:
     if domain.kind != "listed":
         low = 0 if domain.kind == "counts" else domain.low
         if not domain.high - low < limits.TERMS:
-            raise LimitError(f"a sum may have at most {limits.TERMS} terms")
+            raise too_many
         options = range(int(low), int(domain.high) + 1)
     if len(options) ** count > limits.TERMS:
-        raise LimitError(f"a sum may have at most {limits.TERMS} terms")
+        raise too_many
     for entries in itertools.product(options, repeat=count):
         if domain.kind != "counts" or sum(entries) == domain.high:
             yield np.array(entries, dtype=float).reshape(domain.shape)
 
 
-@lru_cache(maxsize=4096)
-def sample(domain: Domain, label: object, style: Style) -> Value:
-    """One well-conditioned element. Successive draws of a scalar cover its range evenly."""
-    if not domain.low <= domain.high or (domain.kind == "real" and domain.low == domain.high):
-        raise RejectedError("the stated conditions leave no value to draw")
-    rng = generator(label, style.seed, style.number)
-    u = rng.random(domain.shape)
-    if domain.shape == (1, 1):
-        order = generator(label, style.seed, style.number // _STRATA).permutation(_STRATA)
-        u = (order[style.number % _STRATA] + u) / _STRATA
-    if domain.kind in ("simplex", "orthogonal"):
-        data = (u + 0.3) / (u + 0.3).sum() if domain.kind == "simplex" else _rotation(u, rng)
-        return Value(data, np.full(data.shape, 2 * EPS), domain.form)
-    if domain.discrete:
-        return exact(_discrete(domain, u, rng), domain.form)
+def moved(domain: Domain, value: Value, shift: Array) -> Value:
+    """Another element of a continuous set. ``shift`` has shape ``(*batch, domain.freedom)``."""
+    data, low, high = value.data, domain.low, domain.high
     if domain.kind == "complex":
-        data = _real(domain, u, style) + 1j * _real(domain, rng.random(domain.shape), style)
-    elif domain.kind in ("symmetric", "definite"):
-        spectrum = 0.5 + 1.7 * u[0]
-        if domain.kind == "symmetric":
-            spectrum *= rng.choice([-1, 1], len(spectrum))
-        basis = _rotation(u, rng)
-        data = (basis * spectrum) @ basis.T
-        data = np.round((data + data.T) / 2, style.decimals) * _scale(style, rng)
-    elif domain.form == MATRIX and domain.high - domain.low == math.inf and domain.low < 0:
-        left, singular, right = np.linalg.svd(rng.normal(size=domain.shape), full_matrices=False)
-        data = (left * rng.uniform(0.6, 1.7, len(singular))) @ right
-        data = np.round(data, style.decimals) * _scale(style, rng)
+        shift = shift[..., ::2] + 1j * shift[..., 1::2]
+    shift = shift.reshape(*shift.shape[:-1], *domain.shape)
+    identity = np.eye(domain.shape[0])
+    if domain.kind in ("definite", "semidefinite"):
+        data = SPACES["symmetric"]((identity + shift) @ data @ _flipped(identity + shift))
+    elif domain.kind == "orthogonal":  # Cayley's transform
+        turn = SPACES["antisymmetric"](shift)
+        data = np.linalg.solve(identity - turn, identity + turn) @ data
+    elif domain.kind == "simplex":
+        data = data * np.exp(shift)
+        data = data / data.sum(axis=-2, keepdims=True)
+    elif high - low < math.inf:
+        data = low + (high - low) / (1 + (high - data) / (data - low) * np.exp(-shift))
+    elif low > -math.inf or high < math.inf:
+        end = low if low > -math.inf else high
+        data = end + (data - end) * np.exp(shift)
     else:
-        data = _real(domain, u, style)
-    return exact(data, domain.form)
+        data = data + SPACES.get(domain.kind, lambda same: same)(shift) * max(abs(data).max(), 1)
+    is_rounded = domain.kind in ("orthogonal", "simplex", "semidefinite")  # and so off its set
+    size = abs(data).max(axis=(-1, -2), keepdims=True)
+    return Value(data, np.broadcast_to(16 * EPS * size * is_rounded, data.shape), value.form)
 
 
-def _scale(style: Style, rng: np.random.Generator) -> float:
-    return 2.0 ** rng.integers(-4, 5) if style.wide else 1.0
+def contains(domain: Domain, value: Value, margin: float = 0.0) -> bool:
+    """Whether a value lies in a set, to rounding; in an open one, ``margin`` from its edge."""
+    if value.shape != domain.shape or not np.isfinite(value.data.astype(complex)).all():
+        return False
+    if domain.kind == "complex":
+        return True
+    data = value.data.astype(complex).real
+    slack = 64 * (float(value.error.max()) + EPS * abs(data).max())
 
+    def is_near(first: Array, second: Array | float) -> bool:
+        return bool((abs(first - second) <= slack * len(data)).all())
 
-def _rotation(like: Array, rng: np.random.Generator) -> Array:
-    basis = np.linalg.qr(rng.normal(size=like.shape))[0]
-    return np.asarray(basis * rng.choice([-1, 1], basis.shape[1]))
-
-
-def _discrete(domain: Domain, u: Array, rng: np.random.Generator) -> Array:
+    if not is_near(value.data.astype(complex).imag, 0) or any(
+        is_near(data, x) for x in domain.excluded
+    ):
+        return False
+    if domain.kind in ("definite", "semidefinite"):
+        spectrum = np.linalg.eigvalsh(data)
+        least = -slack * len(data) if domain.kind == "semidefinite" else margin * spectrum[-1]
+        return is_near(data, data.T) and bool(
+            spectrum[0] > least or not data.any() and least <= 0 and domain.kind != "definite"
+        )
+    if domain.kind in SPACES:
+        return is_near(data, SPACES[domain.kind](data))
+    if domain.kind == "orthogonal":
+        return is_near(data.T @ data, np.eye(len(data)))
     if domain.kind == "listed":
-        return np.asarray(np.take(domain.members, (u * len(domain.members)).astype(int)))
-    if domain.kind == "permutation":
-        return np.argsort(u, axis=0) + 1
-    if domain.kind == "counts":
-        return rng.multinomial(int(domain.high), np.full(len(u), 1 / len(u)))[:, None]
-    low = domain.low if domain.low > -math.inf else min(domain.high, 4) - 8
-    high = domain.high if domain.high < math.inf else max(low, -4) + 7
-    return np.asarray(low + np.floor(u * (high - low + 1)))
-
-
-def _real(domain: Domain, u: Array, style: Style) -> Array:
-    low, high = domain.low, domain.high
-    if high - low < math.inf:
-        fraction = 0.5 - 0.499 * np.cos(np.pi * u) if style.wide else 0.1 + 0.8 * u
-        return np.asarray(low + (high - low) * np.round(fraction, style.decimals))
-    if low == -math.inf and high == math.inf:
-        size = 10 ** (5 * abs(2 * u - 1) - 2.5) if style.wide else 0.2 + 1.5 * abs(2 * u - 1)
-        return np.asarray(np.round(np.copysign(size, u - 0.5), style.decimals))
-    gap = np.round(10 ** (5 * u - 2.5) if style.wide else 0.6 + 2.6 * u, style.decimals)
-    return np.asarray(low + gap if high == math.inf else high - gap)
+        return is_near(abs(data[..., None] - domain.members).min(axis=-1), 0)
+    if domain.kind in ("simplex", "counts"):
+        is_positive = data.min() >= (margin if domain.kind == "simplex" else 0) - slack
+        return bool(is_positive) and is_near(
+            data.sum(), 1 if domain.kind == "simplex" else domain.high
+        )
+    if domain.discrete and not is_near(data, data.round()):
+        return False
+    gaps = (data.min() - domain.low, domain.high - data.max())
+    return all(
+        gap >= -slack
+        if is_closed or domain.discrete
+        else gap > margin or (not margin and gap > -slack and value.error.any())
+        for gap, is_closed in zip(gaps, domain.closed, strict=True)
+    )

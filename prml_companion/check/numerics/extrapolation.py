@@ -1,6 +1,6 @@
 """Richardson extrapolation, with an estimate of its error."""
 
-from ..errors import InaccurateError
+from ..diagnostics import messages as say
 from .values import Value
 
 
@@ -22,5 +22,5 @@ def extrapolate(values: list[Value], what: str) -> Value:
     best, rough = richardson(values, 2), richardson(values[:-1], 2)
     error = best.error + abs(best.data - rough.data)
     if not error.max() <= 1e-6 * max(abs(value.data).max() for value in values):
-        raise InaccurateError(f"{what} has not converged")
+        raise say.UNSETTLED(what=what)
     return Value(best.data, error, best.form)

@@ -1,6 +1,7 @@
-"""Named functions. To add one, add a line to ``_SCALAR`` or ``FUNCTIONS``."""
+"""Named functions. To add one, add a line to ``_SCALAR`` or to ``_ALL``."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial, reduce
 from importlib import import_module
 from itertools import combinations
@@ -8,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CheckError, DomainError, IllFormedError, InaccurateError
+from ..diagnostics import messages as say
 from .values import (
     COLUMN,
+    EPS,
     IDENTITY,
     MATRIX,
     ROW,
@@ -68,10 +70,6 @@ _SCALAR: dict[str, tuple[Callable[[Array], Any], Callable[[Any], Any]]] = {
     "digamma": (_special("digamma"), _mp("digamma")),
     **{f"bessel{n}": (_special("iv", n), _mp("besseli", n)) for n in range(10)},
 }
-# Identities with these may hold in one region only, so they are given more draws.
-PIECEWISE = frozenset(
-    ["abs", "sgn", "floor", "ceil", "arcsin", "arccos", "arctan", "atan2", "max", "min", "arg"]
-)
 
 
 def _is_complex(data: Array) -> bool:
@@ -84,14 +82,14 @@ def _at(name: str, data: Array) -> Array:
     fast, precise = _SCALAR[name]
     if data.dtype.kind != "O":
         if data.dtype.kind == "c" and name in ("floor", "ceil", "lngamma"):
-            raise DomainError(f"{name} of a complex number")
+            raise say.COMPLEX_ARGUMENT(name=name)
         return np.asarray(fast(data))
     if name != "ln" and abs(data).max() > _HUGE:
-        raise InaccurateError(f"the argument of {name} is too large")
+        raise say.ARGUMENT_TOO_LARGE(name=name)
     try:
         result: Array = np.frompyfunc(precise, 1, 1)(data)
     except (ValueError, ZeroDivisionError, OverflowError):
-        raise InaccurateError(f"{name} has a pole here") from None
+        raise say.POLE(name=name) from None
     real = not any(hasattr(entry, "_mpc_") for entry in data.flat)
     return result * np.nan if real and _is_complex(result) else result
 
@@ -99,7 +97,7 @@ def _at(name: str, data: Array) -> Array:
 def apply(name: str, value: Value) -> Value:
     """A scalar function; its slope carries the argument's error over to the result."""
     if value.shape != (1, 1):
-        raise CheckError(f"{name} of something that is {value.describe()} is not supported")
+        raise say.ARRAY_ARGUMENT(name=name, shape=value.describe())
     x = value.data
     data = _at(name, x)
     unit = unit_roundoff(x)
@@ -114,8 +112,8 @@ def apply(name: str, value: Value) -> Value:
         error = error + 16 * unit * (abs(data) + (name in ("lngamma", "digamma")))
     if not value.batched and data[0, 0] != data[0, 0] and is_finite(x).all():
         if abs(x[0, 0]) <= value.error[0, 0] or "gamma" in name:
-            raise InaccurateError(f"{name} has a pole here")
-        raise DomainError(f"{name} is undefined at {complex(x[0, 0]).real:.4g}")
+            raise say.POLE(name=name)
+        raise say.UNDEFINED_AT(name=name, value=f"{complex(x[0, 0]).real:.4g}")
     return rounded(data, error)
 
 
@@ -141,15 +139,15 @@ def power(base: Value, exponent: Value) -> Value:
     x, y = base.data, exponent.data
     if base.precise or exponent.precise:
         if abs(y).max() > _HUGE or (whole is None and (x == 0).any() and (y == 0).any()):
-            raise InaccurateError("an exponent is too large")
+            raise say.EXPONENT_TOO_LARGE()
         if (x == 0).any() and whole is None and y.flat[0].real < 0:
-            raise InaccurateError("division by zero")
+            raise say.DIVISION_BY_ZERO()
     data = x ** (y if whole is None else whole)
     if whole is None and not (base.batched or _is_complex(x) or _is_complex(y)) and x[0, 0] < 0:
         if -x[0, 0] <= base.error[0, 0]:
-            raise InaccurateError("a root of something that is zero to rounding")
+            raise say.ROOT_OF_ROUNDING()
         if not exponent.batched:
-            raise DomainError(f"{float(x[0, 0]):.4g} has no real power {float(y[0, 0]):.4g}")
+            raise say.NO_REAL_POWER(value=f"{float(x[0, 0]):.4g}", exponent=f"{float(y[0, 0]):.4g}")
     size = abs(x)
     safe = np.where(size > base.error, size, 1)
     relative = abs(y) * base.error / safe + unit_roundoff(data)
@@ -175,11 +173,11 @@ def eigenpairs(matrix: Value) -> tuple[Value, Value]:
     """Eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns."""
     require_square(matrix, "eigenvectors")
     if _is_complex(matrix.data) or not is_finite(matrix.data).all():
-        raise InaccurateError("eigenvectors are taken of finite real matrices only")
+        raise say.EIGEN_NOT_FINITE()
     data = matrix.data.astype(float)
     noise = matrix.error.astype(float).max() + 8 * unit_roundoff(data) * abs(data).max()
     if abs(data - data.swapaxes(-1, -2)).max() > 64 * noise:
-        raise CheckError("eigenvectors and roots are taken of symmetric matrices only")
+        raise say.EIGEN_NOT_SYMMETRIC()
     values, vectors = np.linalg.eigh(data)
     noise *= matrix.shape[0]
     return (
@@ -191,8 +189,10 @@ def eigenpairs(matrix: Value) -> tuple[Value, Value]:
 def _cholesky(matrix: Value) -> Value:
     """The lower triangular factor."""
     spectrum = eigenpairs(matrix)[0]
+    if (spectrum.data < -1e3 * spectrum.error).any():
+        raise say.NO_CHOLESKY()
     if not (spectrum.data > 1e3 * spectrum.error).all():
-        raise DomainError("a matrix that is not positive definite has no Cholesky factor")
+        raise say.NEARLY_SINGULAR()
     factor = np.linalg.cholesky(matrix.data.astype(float))
     error = spectrum.error.max() / spectrum.data.min() * abs(factor).max()
     return Value(factor, np.full(factor.shape, error), matrix.form)
@@ -242,7 +242,7 @@ def _sign(value: Value) -> Value:
 
 def _vector(value: Value) -> Value:
     if value.form == MATRIX:
-        raise CheckError("of matrix norms only the Frobenius norm is known")
+        raise say.MATRIX_NORM()
     return value
 
 
@@ -282,39 +282,79 @@ def _vec(matrix: Value) -> Value:
 
 def _hadamard(left: Value, right: Value) -> Value:
     if left.shape != right.shape:
-        raise IllFormedError(f"cannot multiply {left.describe()} and {right.describe()} entrywise")
+        raise say.NOT_ENTRYWISE(left=left.describe(), right=right.describe())
     return entrywise_product(left, right, left.form)
 
 
-# name: (number of arguments, or 0 for any, and the function)
-FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
-    **{name: (1, partial(apply, name)) for name in _SCALAR},
-    "normalcdf": (1, lambda x: apply("erfc", -x / power(x.constant(2), x.constant(0.5))) * 0.5),
-    "sgn": (1, _sign),
-    "cot": (1, lambda x: inverse(apply("tan", x))),
-    "sec": (1, lambda x: inverse(apply("cos", x))),
-    "csc": (1, lambda x: inverse(apply("sin", x))),
-    "factorial": (1, lambda x: apply("gamma", x + 1)),
-    "betafunction": (2, lambda a, b: apply("gamma", a) * apply("gamma", b) / apply("gamma", a + b)),
-    "binomial": (2, lambda n, k: multinomial(n, k, n - k)),
-    "multinomial": (0, multinomial),
-    "atan2": (2, _atan2),
-    "arg": (1, lambda z: _atan2(imaginary_part(z), real_part(z))),
-    "max": (0, partial(_extreme, 1)),
-    "min": (0, partial(_extreme, -1)),
-    "abs": (1, absolute),
-    "conj": (1, conjugate),
-    "re": (1, real_part),
-    "im": (1, imaginary_part),
-    "det": (1, determinant),
-    "chol": (1, _cholesky),
-    "tr": (1, trace),
-    "diag": (0, diagonal),
-    "norm": (1, norm),
-    "norm1": (1, lambda x: total(absolute(_vector(x)))),
-    "norm2": (1, lambda x: norm(_vector(x))),
-    "vec": (1, _vec),
-    "kronecker": (2, _kronecker),
-    "hadamard": (2, _hadamard),
-}
-ALIASES = {"log": "ln", "trace": "tr", "sp": "tr", "sign": "sgn", "arctan2": "atan2"}
+def _rank(matrix: Value) -> Value:
+    if not is_finite(matrix.data).all() or matrix.batched:
+        raise say.NOT_FINITE()
+    singular = np.linalg.svd(matrix.data.astype(complex), compute_uv=False)
+    noise = max(matrix.shape) * (float(matrix.error.max()) + 4 * EPS * singular[0])
+    if ((singular > noise) & (singular < 1e4 * noise)).any():
+        raise say.NEARLY_SINGULAR()
+    return matrix.constant(int((singular > noise).sum()))
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function, and the ``spellings`` that a note may call it by besides its name.
+
+    An ``arity`` of 0 allows any number of arguments. An identity with a function that has
+    ``corners`` may hold in one region only, so it is given more draws.
+    """
+
+    name: str
+    arity: int
+    compute: Callable[..., Value]
+    spellings: str = ""
+    corners: bool = False
+
+
+_SPELLINGS = {"ln": "log", "gamma": r"\Gamma", "digamma": r"\psi \Psi"}
+_SPELLINGS |= {f"bessel{n}": f"I_{{{n}}}" for n in range(10)}
+_CORNERS = ("floor", "ceil", "arcsin", "arccos", "arctan")
+_ALL = [
+    *(Function(n, 1, partial(apply, n), _SPELLINGS.get(n, ""), n in _CORNERS) for n in _SCALAR),
+    Function(
+        "normalcdf",
+        1,
+        lambda x: apply("erfc", -x / power(x.constant(2), x.constant(0.5))) * 0.5,
+        r"\Phi",
+    ),
+    Function("sgn", 1, _sign, "sign", corners=True),
+    Function("cot", 1, lambda x: inverse(apply("tan", x))),
+    Function("sec", 1, lambda x: inverse(apply("cos", x))),
+    Function("csc", 1, lambda x: inverse(apply("sin", x))),
+    Function("factorial", 1, lambda x: apply("gamma", x + 1)),
+    Function(
+        "betafunction",
+        2,
+        lambda a, b: apply("gamma", a) * apply("gamma", b) / apply("gamma", a + b),
+        "B",
+    ),
+    Function("binomial", 2, lambda n, k: multinomial(n, k, n - k)),
+    Function("multinomial", 0, multinomial),
+    Function("atan2", 2, _atan2, "arctan2", corners=True),
+    Function("arg", 1, lambda z: _atan2(imaginary_part(z), real_part(z)), corners=True),
+    Function("max", 0, partial(_extreme, 1), corners=True),
+    Function("min", 0, partial(_extreme, -1), corners=True),
+    Function("abs", 1, absolute, corners=True),
+    Function("conj", 1, conjugate),
+    Function("re", 1, real_part),
+    Function("im", 1, imaginary_part),
+    Function("det", 1, determinant),
+    Function("rank", 1, _rank, "rk", corners=True),
+    Function("chol", 1, _cholesky),
+    Function("tr", 1, trace, "trace sp"),
+    Function("diag", 0, diagonal),
+    Function("norm", 1, norm),
+    Function("norm1", 1, lambda x: total(absolute(_vector(x))), corners=True),
+    Function("norm2", 1, lambda x: norm(_vector(x))),
+    Function("normmax", 1, lambda x: _extreme(1, *entries(absolute(_vector(x)))), corners=True),
+    Function("vec", 1, _vec),
+    Function("kronecker", 2, _kronecker),
+    Function("hadamard", 2, _hadamard),
+]
+#: By name and by each spelling. A word is looked up in lower case.
+FUNCTIONS = {name: own for own in _ALL for name in (own.name, *own.spellings.split())}

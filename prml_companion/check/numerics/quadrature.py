@@ -1,6 +1,6 @@
 """Quadrature over an interval, for integrands that are evaluated at many points at once.
 
-An integrand takes the context of its points, and the points themselves on a new batch axis.
+An integrand takes a batch with one more axis, and its points along that axis.
 """
 
 from collections.abc import Callable
@@ -8,16 +8,17 @@ from functools import cache
 
 import numpy as np
 
-from ..errors import ExplosionError, InaccurateError
+from ..diagnostics import messages as say
+from .batches import Batch
 from .values import EPS, SCALAR, Array, Value, along_new_axis, on_new_axis, rounded, squeezed
-from .world import Context
 
-Integrand = Callable[[Context, Value], Value]
+Integrand = Callable[[Batch, Value], Value]
 
 GOAL = 1e-9  # errors are relative to the integral of the absolute value
 ACCEPTABLE = 1e-6
 NOTHING = 1e-150  # less than this is more likely the far tail of a peak that was missed
 _REACH = 5.25  # the nodes come within 1e-65 of a finite end, and go out to 1e65
+_NEAR_THE_END = 2.7  # within 1e-10 of a finite end
 
 
 def largest(array: Array) -> Array:
@@ -42,19 +43,21 @@ def mapped(t: Array, low: Array, high: Array) -> tuple[Array, Array]:
 
 
 def over_interval(
-    context: Context, integrand: Integrand, low: Array, high: Array, dimensions: int = 1
+    batch: Batch, integrand: Integrand, low: Array, high: Array, dimensions: int = 1
 ) -> Value:
     """The trapezoid rule after a double-exponential map; bisection if there are kinks."""
 
     def terms(t: Array) -> Value:
-        points, weights = mapped(on_new_axis(t[:, None, None], context.depth), low, high)
-        value = integrand(context.batch(len(t), dimensions), rounded(points, 0 * points, SCALAR))
-        value = along_new_axis(value, len(t), context.depth)
+        points, weights = mapped(on_new_axis(t[:, None, None], batch.depth), low, high)
+        value = integrand(batch.deeper(len(t), dimensions), rounded(points, 0 * points, SCALAR))
+        value = along_new_axis(value, len(t), batch.depth)
         return Value(value.data * weights, value.error * abs(weights), value.form)
 
     step = 1 / 4
     t = np.arange(-_REACH, _REACH + step / 2, step)
     first = terms(t)
+    if not batch.depth and any(_grows_to_the_end(first, t, end) for end in (1, -1)):
+        raise say.INTEGRAL_DIVERGES()
     data, error, tail = _without_tails(first, step)
     size = largest(abs(data))
     matters = (size > 1e-18 * size.max(axis=0)).reshape(len(t), -1).any(axis=1)
@@ -69,8 +72,8 @@ def over_interval(
         sums.append(step * clean.sum(axis=0))
         mass = largest(step * abs(clean).sum(axis=0))
         noise = step * noise.sum(axis=0) + 4 * EPS * mass
-        doubt = _doubt(sums, mass, hopeful=context.depth > 0 or dimensions > 1)
-        finest = step <= (1 / 32 if context.nodes > 1000 else 1 / 128)
+        doubt = _doubt(sums, mass, hopeful=batch.depth > 0 or dimensions > 1)
+        finest = step <= (1 / 32 if batch.nodes > 1000 else 1 / 128)
         if finest or not (doubt > GOAL * mass + 4 * noise).any():
             break
         middle = terms(t[:-1] + step / 2)
@@ -82,20 +85,18 @@ def over_interval(
         step /= 2
         t = np.arange(start, end + step / 2, step)
     result = sums[-1]
-    if not context.depth and (doubt > ACCEPTABLE * mass + 4 * noise).any():
+    if not batch.depth and (doubt > ACCEPTABLE * mass + 4 * noise).any():
         result, doubt = _bisected(terms, t)
         doubt = doubt + 1e-2 * GOAL * mass
-    return judged(context, result, doubt + tail, noise, mass, first.form)
+    return judged(batch, result, doubt + tail, noise, mass, first.form)
 
 
-def judged(
-    context: Context, data: Array, doubt: Array, noise: Array, mass: Array, form: int
-) -> Value:
+def judged(batch: Batch, data: Array, doubt: Array, noise: Array, mass: Array, form: int) -> Value:
     """The integral with its error. Inside another integral, it is for that one to weigh it."""
-    if not context.depth and not (doubt <= ACCEPTABLE * mass + 4 * noise).all():
-        raise InaccurateError("the integral has not converged; it may not exist")
-    if not context.depth and (mass + noise).max() < NOTHING:
-        raise InaccurateError("the integrand is zero wherever it was tried")
+    if not batch.depth and not (doubt <= ACCEPTABLE * mass + 4 * noise).all():
+        raise say.INTEGRAL_UNSETTLED()
+    if not batch.depth and (mass + noise).max() < NOTHING:
+        raise say.INTEGRAND_MISSED()
     return squeezed(data, np.broadcast_to(doubt + noise, data.shape), form)
 
 
@@ -106,6 +107,18 @@ def _doubt(sums: list[Array], mass: Array, hopeful: bool) -> Array:
     last, before = largest(abs(sums[-1] - sums[-2])), largest(abs(sums[-2] - sums[-3]))
     smooth = hopeful & (last * mass**0.5 < before**1.5) & (last < 1e-5 * mass)
     return np.asarray(np.where(smooth, last * (last / (before + 1e-300)), last))
+
+
+def _grows_to_the_end(terms: Value, t: Array, end: int) -> bool:
+    """Whether the integrand falls no faster than 1/x towards an end, so has no integral there."""
+    size, error = (largest(abs(part)).ravel() for part in (terms.data, terms.error))
+    last = np.flatnonzero(np.isfinite(size) & (size > 1e4 * error))[::end][-3:]
+    if len(last) < 3 or abs(last[2] - last[0]) != 2 or end * t[last[2]] < _NEAR_THE_END:
+        return False
+    beyond = np.nan_to_num(size[last[2] :: end], nan=np.inf)
+    share = size[last] / np.cosh(t[last])  # of each e-fold of the distance to the end
+    rises = (share[1:] >= (1 - 5e-4) * share[:-1]).all() and (beyond >= size[last[2]] / 2).all()
+    return bool(rises and size[last[2]] > 1e-6 * size[np.isfinite(size)].max())
 
 
 def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
@@ -124,7 +137,7 @@ def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     )
     explodes = certain & (outermost == size.max(axis=0)) & (dwarfs | (outermost > 1e30 * middle))
     if middle.any() and explodes.any(axis=0)[middle > 0].all():
-        raise ExplosionError("the integral diverges: its integrand grows without bound")
+        raise say.INTEGRAL_DIVERGES()
     # Each stretch without finite values may hide as much as the terms that border it.
     borders = good[1:] != good[:-1]
     hidden = (borders * (size[1:] + size[:-1])).sum(axis=0) + size[0] + size[-1]

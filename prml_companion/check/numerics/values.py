@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import limits
-from ..errors import CheckError, IllFormedError, InaccurateError, LimitError
+from ..diagnostics import limits
+from ..diagnostics import messages as say
+from ..diagnostics.problems import InaccurateError
 
 Array = NDArray[Any]
 
@@ -108,7 +109,7 @@ class Value:
 
     def __truediv__(self, other: "Value") -> "Value":
         if other.form not in (SCALAR, ZERO):
-            raise IllFormedError(f"cannot divide by something that is {other.describe()}")
+            raise say.DIVISION_BY_ARRAY(shape=other.describe())
         return self * inverse(other)
 
 
@@ -130,7 +131,7 @@ def _lifted(other: Value | float) -> Value:
 
 def check_size(size: int) -> int:
     if size > limits.SIZE:
-        raise LimitError(f"a matrix may have at most {limits.SIZE} rows and columns, not {size}")
+        raise say.MATRIX_TOO_LARGE(limit=limits.SIZE, size=size)
     return size
 
 
@@ -152,7 +153,7 @@ def align(left: Value, right: Value, action: str) -> tuple[Value, Value]:
     elif left.form < right.form:
         right = sized(right, left.shape, left.form)
     if left.shape != right.shape or (left.form == IDENTITY) != (right.form == IDENTITY):
-        raise IllFormedError(f"cannot {action} {left.describe()} and {right.describe()}")
+        raise say.SHAPES_DIFFER(action=action, left=left.describe(), right=right.describe())
     return left, right
 
 
@@ -169,7 +170,7 @@ def _multiply(left: Value, right: Value) -> Value:
             return entrywise_product(left, right, ZERO)
         return entrywise_product(left, right, (left.form | right.form) & MATRIX or max(forms))
     if left.shape[1] != right.shape[0]:
-        raise IllFormedError(f"cannot multiply {left.describe()} by {right.describe()}")
+        raise say.NOT_CONFORMABLE(left=left.describe(), right=right.describe())
     size = abs(right.data)
     slack = right.error + (left.shape[1] * unit_roundoff(size)) * size
     error = _matmul(abs(left.data), slack) + _matmul(left.error, size)
@@ -188,14 +189,14 @@ def _matmul(left: Array, right: Array) -> Array:
 
 def require_square(value: Value, action: str) -> None:
     if value.form in (IDENTITY, ZERO):
-        raise CheckError(f"the {action} of a bare I or 0 depends on its size; write I_n")
+        raise say.UNSIZED(action=action)
     if value.shape[0] != value.shape[1]:
-        raise IllFormedError(f"cannot take the {action} of something that is {value.describe()}")
+        raise say.NOT_SQUARE(action=action, shape=value.describe())
 
 
 def require_scalar(value: Value, what: str) -> Value:
     if value.shape != (1, 1) or value.form == IDENTITY:
-        raise IllFormedError(f"{what} must be a scalar, but is {value.describe()}")
+        raise say.NOT_SCALAR(what=what, shape=value.describe())
     return value.as_form(SCALAR) if value.form else value
 
 
@@ -219,13 +220,13 @@ def inverse(value: Value) -> Value:
         else:
             data = np.linalg.inv(value.data)
     except (ZeroDivisionError, TypeError, np.linalg.LinAlgError):
-        raise InaccurateError("division by zero, or a singular matrix") from None
+        raise say.SINGULAR() from None
     size = abs(data)
     relative = _matmul(size, value.error + unit_roundoff(data) * abs(value.data))
     # Elimination leaves rounding even in entries that should be exactly zero.
     error = _matmul(relative, size) + unit_roundoff(data) * size.max(axis=(-1, -2), keepdims=True)
     if not value.batched and not error.max() <= _USABLE * size.max() < np.inf:
-        raise InaccurateError("division by zero, or a matrix that is singular to rounding")
+        raise say.NEARLY_SINGULAR()
     return Value(data, error, value.form & ~ZERO)
 
 
@@ -289,10 +290,10 @@ def as_real(value: Value, what: str) -> float:
     """One real number, for a bound or an index."""
     require_scalar(value, what)
     if value.batched:
-        raise CheckError(f"{what} may not depend on a variable of integration or differentiation")
+        raise say.VARYING_BOUND(what=what)
     number = complex(value.data[0, 0])
     if number.imag or np.isnan(number.real):
-        raise InaccurateError(f"{what} is not a real number")
+        raise say.NOT_REAL(what=what)
     return number.real
 
 
@@ -303,7 +304,7 @@ def as_integer(value: Value, what: str) -> int:
             return int(plain)
     number = as_real(value, what)
     if not np.isfinite(number):
-        raise LimitError(f"{what} is too large")
+        raise say.NUMBER_TOO_LARGE(what=what)
     if abs(number - round(number)) > 1e-9:
-        raise CheckError(f"{what} must be a whole number, but is {number:g}")
+        raise say.NOT_WHOLE(what=what, number=f"{number:g}")
     return round(number)

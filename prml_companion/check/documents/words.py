@@ -1,0 +1,166 @@
+"""The words that the checker understands, language by language, as regular expressions.
+
+To teach it a phrase or a language, add to this table.
+"""
+
+import re
+from functools import cache
+from typing import Literal, get_args
+
+Cue = Literal[
+    # Inside a display, before a relation:
+    "condition",  # it limits the claim beside it
+    "explanation",  # it says what a symbol stands for
+    "conjunction",  # it is one more statement
+    # In the sentence that leads to a formula:
+    "premise",  # it is assumed, if it follows at once
+    "assuming",  # something in the sentence is assumed
+    "possible premise",
+    "set to zero",
+    "update",
+    "conclusion",  # it follows from what came before
+    "another",  # a name is about to get a new meaning
+    "variables",  # the formulas after these words are what varies
+    "negation",
+    # Conventions:
+    "bits",
+    "decimal logarithm",
+    "falling",
+    "rising",
+]
+Property = Literal[
+    "symmetric",
+    "antisymmetric",
+    "definite",
+    "semidefinite",
+    "orthogonal",
+    "diagonal",
+    "lower triangular",
+    "upper triangular",
+    "idempotent",
+    "invertible",
+    "commuting",
+    "unit",
+    "non-zero",
+    "positive",
+    "non-negative",
+    "negative",
+    "whole",
+    "proportions",
+    "centred",
+    "random",
+    "independent",
+    "scale",
+    "standard deviation",
+]
+PROPERTIES: tuple[Property, ...] = get_args(Property)
+
+_WORDS: dict[str, dict[Cue | Property, str]] = {
+    "English": {
+        "condition": r"for(?: all| every| any| each)?|if|when(?:ever)?|at|assuming"
+        r"|provided(?: that)?|subject to|s\.t|such that|given",
+        "explanation": r"where|with|put(?:ting)?|let(?:ting)?|set(?:ting)?|substitut\w+|defin\w+",
+        "conjunction": r"and(?: so| also| hence| thus| therefore)?|or|so(?: that)?|then|hence|thus"
+        r"|therefore|whence|i\.e|that is|which (?:gives|is)|giving",
+        "premise": r"(?:suppose|assume|require|demand|impose|insist|choose|take|let|set|put|pick)"
+        r"(?: (?:further|also|now|first|instead|next))?(?: that)?|subject to|such that"
+        r"|if|when|whenever|provided(?: that)?|given that|(?:must|should|to|that|which) satisfy"
+        r"|(?:constraint|condition|assumption|requirement|model)s? (?:is|are|reads?|says)(?: that)?"
+        r"|(?:consider|under|subject to|impose|with|add)(?: [\w-]+){0,3} (?:constraint|condition)s?"
+        r"|(?:consider|assume|fit|take)(?: [\w-]+){0,4} model"
+        r"|solve(?: the \w+)?|stationarity (?:gives|requires|means)|is modell?ed (?:as|by)",
+        "assuming": r"suppos\w+|assum\w+|requir\w+|impos\w+|constrain\w*|take|choose",
+        "possible premise": r"conditions?|equations?|must|model\w*|solve|satisfy|normali[sz]e"
+        r"|(?:at|for) (?:the|a|an) (?:maximum|minimum|optimum|mode|fixed point|steady state)",
+        "set to zero": r"(?:set|sets|setting|put|putting|equat\w+)\b.{0,120}\b(?:zero|0)"
+        r"|vanish\w*|stationar\w+|critical point|first[- ]order condition",
+        "update": r"updat\w+|step|iterat\w+|assign\w*|descent|ascent|replac\w+|repeat\w*",
+        "conclusion": r"then|so|hence|thus|therefore|gives?|giving|yields?|follows|implies"
+        r"|obtain\w*|get|find|becomes?|shows?|conclude|consequently|leads",
+        "another": r"another|instead|different|alternative|redefin\w+|(?:a|the) (?:new|other|second|third)"
+        r"(?! (?:terms?|derivatives?|lines?|steps?|factors?|moments?|equa\w+|hand|form|way|side))",
+        "variables": r"function of|with respect to|independent of|depend(?:s|ing|ence)? on"
+        r"|terms? in|free of|involv\w+",
+        "negation": r"not|no|never|neither|nor|unless|without|\w+n't|non",
+        "bits": r"in bits|bits|base[- ](?:2|two)|binary logarithms?",
+        "decimal logarithm": r"base[- ](?:10|ten)|common logarithms?|decibels?",
+        "falling": r"decreasing|descending|non-?increasing|largest first",
+        "rising": r"(?<!non)(?<!non-)increasing order|ascending|smallest first",
+        "symmetric": r"(?<!skew-)(?<!anti-)(?<!skew )symmetric",
+        "antisymmetric": r"(?:skew|anti)[- ]?symmetric",
+        "definite": r"positive[- ]definite|covariance matri\w+|precision matri\w+",
+        "semidefinite": r"positive[- ]semi-?definite|non-?negative[- ]definite",
+        "orthogonal": r"orthogonal|orthonormal|perpendicular|rotation",
+        "diagonal": r"(?<!the )(?<!its )(?<!off-)diagonal",
+        "lower triangular": r"lower[- ]triangular",
+        "upper triangular": r"upper[- ]triangular",
+        "idempotent": r"idempotent|projection|projector",
+        "invertible": r"invertible|non-?singular|full (?:column |row )?rank",
+        "commuting": r"commut\w+",
+        "unit": r"unit (?:vector|length|norm)s?|normali[sz]ed|orthonormal",
+        "non-zero": r"non-?zero",
+        "positive": r"positive(?![- ](?:semi|definite))",
+        "non-negative": r"non-?negative(?![- ]definite)",
+        "negative": r"(?<!non-)negative(?![- ](?:semi|definite|log|of))",
+        "whole": r"integers?|whole numbers?",
+        "proportions": r"(?:sums?|summing|adds? up) to (?:one|1|unity)|probability vector",
+        "centred": r"cent(?:red|ered)|zero[- ]mean|mean zero|sums? to zero",
+        "random": r"random",
+        "independent": r"(?<!linearly )independent(?! of)|i\.?i\.?d",
+        "scale": r"scale(?: parameter)?",
+        "standard deviation": r"standard deviation",
+    },
+    "Japanese": {
+        "condition": "ただし|但し|任意の|すべての",
+        "explanation": "ここで",
+        "conjunction": "よって|したがって|従って|ゆえに|すなわち|また|かつ|および",
+        "premise": "(?:制約|条件|モデル)は",
+        "assuming": "仮定|とする|とおく",
+        "possible premise": "制約|条件|モデル|方程式",
+        "set to zero": "(?:0|ゼロ|零)\\s*と(?:お|置|す)|停留",
+        "update": "更新",
+        "conclusion": "よって|したがって|従って|ゆえに|すると|より",
+        "another": "別の|一方|今度は",
+        "bits": "ビット",
+        "falling": "降順|大きい順",
+        "rising": "昇順|小さい順",
+        "symmetric": "(?<![反非])対称",
+        "antisymmetric": "反対称|交代行列",
+        "definite": "(?<!半)正定値|共分散行列|精度行列",
+        "semidefinite": "半正定値",
+        "orthogonal": "直交",
+        "diagonal": "対角行列",
+        "idempotent": "冪等|べき等",
+        "invertible": "正則|可逆",
+        "commuting": "可換",
+        "unit": "単位ベクトル",
+        "positive": "正の",
+        "non-negative": "非負",
+        "whole": "整数",
+        "random": "確率変数",
+        "independent": "(?<!線形)(?<!一次)独立",
+        "scale": "尺度",
+        "standard deviation": "標準偏差",
+    },
+    "German": {"condition": "für|falls|wenn", "explanation": "wobei|mit", "conjunction": "und"},
+    "French": {"condition": "pour|si", "explanation": "où|avec", "conjunction": "et"},
+    "Spanish": {"condition": "para", "explanation": "donde"},
+    "Russian": {"condition": "если|для|при", "explanation": "где"},
+    "Chinese": {"explanation": "其中"},
+}
+_WITHOUT_SPACES = ("Japanese", "Chinese")
+
+
+@cache
+def pattern(cue: Cue | Property) -> re.Pattern[str]:
+    """What finds a cue in any language.
+
+    >>> bool(pattern("symmetric").search("a symmetric matrix")), pattern("bits").search("orbits")
+    (True, None)
+    """
+    choices = [
+        table[cue] if language in _WITHOUT_SPACES else rf"\b(?:{table[cue]})\b"
+        for language, table in _WORDS.items()
+        if cue in table
+    ]
+    return re.compile("|".join(choices), re.IGNORECASE)

@@ -1,0 +1,226 @@
+"""Try a claim on successive draws, until it is settled."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..diagnostics import Code, Problem
+from ..diagnostics import messages as say
+from ..diagnostics.problems import (
+    BadDrawError,
+    DivergenceError,
+    DomainError,
+    EmptyError,
+    LimitError,
+    OutOfRangeError,
+    RejectedError,
+    UnsupportedError,
+)
+from ..evaluate import NeedsFloats, NeedsSmallSizes, World
+from ..meaning import terms
+from ..meaning.claims import Claim, Model
+from ..meaning.dependence import reach
+from . import schedule
+from .attempts import Attempts
+from .climbing import climb, margins
+from .divergence import diverged
+from .examples import where
+from .moves import is_inside
+from .outcomes import Outcome
+from .schedule import Plan
+from .solving import meeting_premises
+
+_DRAWS = 4  # ordinary ones that are wanted; one fewer will do
+_BAD_DRAWS = 14
+_REJECTIONS = 300
+# Further draws: for a smooth identity, for integrals, for corners or premises, for an inequality.
+_SMOOTH, _INTEGRAL, _PIECEWISE, _INEQUALITY = 2, 7, 22, 88
+_CHEAP = 10_000  # operations after which no optional draw is started
+_ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
+_CLIMBS = 2
+
+
+class _Settled(Exception):
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+@dataclass
+class _Tally:
+    """What the draws have shown so far about one claim."""
+
+    small: bool
+    agreed: list[World] = field(default_factory=list)
+    setbacks: list[Problem] = field(default_factory=list)
+    rejection: Problem | None = None
+
+
+class Trials:
+    """The draws of one chain."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._attempts = Attempts()
+        self._worlds: dict[tuple[int, Plan, bool], tuple[Model, World | Problem]] = {}
+        self._solving: Counter[int] = Counter()  # work, for each model
+
+    def judge(self, claim: Claim) -> Outcome:
+        try:
+            with np.errstate(all="ignore"):
+                try:
+                    return self._judge(claim, _Tally(small=False))
+                except NeedsSmallSizes:
+                    return self._judge(claim, _Tally(small=True))
+        except _Settled as settled:
+            return settled.outcome
+        except Problem as problem:
+            return Outcome.of(problem)
+
+    def survives(self, claim: Claim) -> bool:
+        """Whether a claim is true on the first draw that decides anything."""
+        small = False
+        for number in range(_BAD_DRAWS):
+            try:
+                with np.errstate(all="ignore"):
+                    return not self._attempts.counter_example(
+                        claim, self._world(claim, schedule.ordinary(number), small)
+                    )
+            except NeedsSmallSizes:
+                small = True
+            except Problem as problem:
+                if not isinstance(problem, BadDrawError) or isinstance(problem, DivergenceError):
+                    break
+        return False
+
+    def work(self, claim: Claim) -> int:
+        return self._attempts.work(claim) + self._solving[id(claim.model)]
+
+    def _judge(self, claim: Claim, tally: _Tally) -> Outcome:
+        self._attempts.allowance = None
+        for number in range(_REJECTIONS):
+            self._try(claim, schedule.ordinary(number), tally)
+            if len(tally.agreed) >= _DRAWS or len(tally.setbacks) >= _BAD_DRAWS + len(tally.agreed):
+                break
+        if len(tally.agreed) >= _DRAWS - 1:
+            self._explore(claim, tally)
+        if undefined := next((p for p in tally.setbacks if isinstance(p, DomainError)), None):
+            raise undefined
+        if len(tally.agreed) >= _DRAWS - 1:
+            manner = {"": "", "factor": say.UP_TO_FACTOR() + " ", "term": say.UP_TO_TERM() + " "}
+            return Outcome(
+                "holds",
+                Code.AGREES,
+                say.TRUE_ON(manner=manner[claim.up_to], count=len(tally.agreed)),
+            )
+        if (
+            not tally.agreed
+            and tally.setbacks
+            and all(isinstance(p, OutOfRangeError) for p in tally.setbacks)
+        ):
+            return Outcome("fails", Code.INDEX, str(tally.setbacks[0]), tally.setbacks[0].span)
+        raise min(
+            tally.setbacks,
+            key=lambda p: p.code == Code.LIMIT,
+            default=tally.rejection or say.PREMISES_UNMET(),
+        )
+
+    def _explore(self, claim: Claim, tally: _Tally) -> None:
+        """Go on to large sizes, wild values and corners, for as long as that is cheap."""
+        is_equality, spent = claim.sign == "=", self.work(claim)
+        may_diverge = any(map(_is_infinite, reach(claim.left, claim.right)))
+        self._attempts.allowance = max(_ALLOWANCE, spent)
+        for count in range(_INEQUALITY):
+            is_piecewise = claim.model.equations or any(world.piecewise for world in tally.agreed)
+            if is_equality and count >= (
+                _PIECEWISE if is_piecewise else _INTEGRAL if may_diverge else _SMOOTH
+            ):
+                break
+            plan = schedule.exploring(count, is_equality)
+            if self.work(claim) < _CHEAP * (4 if claim.model.equations else 1) or (
+                may_diverge and plan.lean
+            ):
+                with suppress(LimitError, UnsupportedError):
+                    self._try(claim, plan, tally)
+        if (
+            claim.sign not in ("=", r"\ne", r"\in")
+            and not claim.model.equations
+            and self.work(claim) < 2 * _CHEAP
+        ):
+            self._climb(claim, tally)
+
+    def _try(self, claim: Claim, plan: Plan, tally: _Tally) -> None:
+        world = None
+        try:
+            world = self._world(claim, plan, tally.small)
+            if found := self._attempts.counter_example(claim, world):
+                if world.searched and plan.spread:  # a narrow peak far out may have been missed
+                    raise say.TOO_WILD()
+                raise _Settled(self._smaller(claim, tally) or found)
+            if self._attempts.is_void(claim, world):
+                raise say.BOTH_VOID()
+            tally.agreed.append(world)
+        except RejectedError as problem:
+            tally.rejection = problem
+        except DivergenceError as problem:
+            if world is None:
+                tally.setbacks.append(problem)
+            else:
+                raise _Settled(diverged(claim, world, problem, self._attempts)) from None
+        except DomainError as problem:
+            tally.setbacks.append(
+                DomainError(f"{problem}, {where(world)}", problem.span)
+                if world
+                else say.PREMISES_UNMET()
+            )
+        except (BadDrawError, EmptyError) as problem:
+            tally.setbacks.append(problem)
+
+    def _world(self, claim: Claim, plan: Plan, small: bool) -> World:
+        label = id(claim.model), plan, small
+        if label not in self._worlds:
+            start = schedule.world_of(claim.model, plan, self._seed, small)
+            try:
+                self._worlds[label] = claim.model, meeting_premises(start)
+            except Problem as problem:
+                self._worlds[label] = claim.model, problem
+            self._solving[id(claim.model)] += start.meter[0]
+        world = self._worlds[label][1]
+        if isinstance(world, Problem):
+            raise world
+        return world
+
+    def _smaller(self, claim: Claim, tally: _Tally) -> Outcome | None:
+        for number in range(3 if tally.small else 6):
+            with suppress(Problem):
+                if found := self._attempts.counter_example(
+                    claim, self._world(claim, schedule.tiny(number), True)
+                ):
+                    return found
+        return None
+
+    def _climb(self, claim: Claim, tally: _Tally) -> None:
+        def margin(world: World) -> float:
+            with suppress(Problem):
+                sides = (self._attempts.value(side, world) for side in (claim.left, claim.right))
+                found = float(margins(claim, *sides))
+                return found if found > 1e-9 and world.unmoved else np.inf  # not a case of equality
+            return np.inf
+
+        starts = sorted(
+            (world for world in tally.agreed if not world.style.corners and world.style.spread < 2),
+            key=margin,
+        )
+        for start in starts[:_CLIMBS]:
+            with suppress(Problem, NeedsFloats, np.linalg.LinAlgError):
+                for world in climb(claim, start):
+                    world = meeting_premises(world)
+                    found = self._attempts.counter_example(claim, world)
+                    if found and is_inside(world) and not world.searched:
+                        raise _Settled(found)
+
+
+def _is_infinite(term: terms.Term) -> bool:
+    is_integral = isinstance(term, terms.Integral) and not term.over_states
+    return is_integral or isinstance(term, terms.Expectation) or term == terms.INFINITY

@@ -1,0 +1,130 @@
+"""Resolve integrals, limits, derivatives and evaluation bars."""
+
+from dataclasses import replace
+
+from ..diagnostics import messages as say
+from ..syntax import tree
+from . import names, terms
+from .dependence import reach, target_of
+from .names import UnknownName
+from .resolver import Resolver, resolves
+from .sets import read_set
+from .terms import Draw, Term
+
+
+def integral(
+    resolve: Resolver, variable: Term, over: tuple[Term, Term] | Draw[Term] | None, body: Term
+) -> Term:
+    """An arbitrary density has values on a few states only, so its integral is a sum."""
+    over_states = resolve.model.in_joint(target_of(variable) or "") and any(
+        isinstance(part, terms.Table) for part in reach(body)
+    )
+    return terms.Integral(variable, over, body, over_states)
+
+
+def _binders(resolve: Resolver, nodes: tuple[tree.Node, ...]) -> tuple[list[Term], Resolver]:
+    binders = [resolve.binder(node) for node in nodes]
+    return [variable for variable, _ in binders], resolve.binding(
+        k for _, keys in binders for k in keys
+    )
+
+
+def _last_side(script: tree.Script) -> tree.Node:
+    """The ``a`` of ``x = a``, or of ``a`` alone."""
+    node = script.content.only or script.content
+    return node.sides[-1] if isinstance(node, tree.Comparison) else node
+
+
+@resolves(tree.Integral)
+def _integral(resolve: Resolver, node: tree.Integral) -> Term:
+    variables, inner = _binders(resolve, node.variables)
+    over: tuple[Term, Term] | Draw[Term] | None = None
+    if node.sub and node.sup:
+        over = resolve(_last_side(node.sub)), resolve(_last_side(node.sup))
+    elif node.sub and node.sub.text != r"\Delta" and node.sub.content.only not in node.variables:
+        over = resolve.draw(read_set(_last_side(node.sub)))
+        over = replace(over, shape=()) if variables[1:] else over
+    body = inner(node.body)
+    for variable in variables:
+        body = integral(resolve, variable, over, body)
+    return body
+
+
+@resolves(tree.Limit)
+def _limit(resolve: Resolver, node: tree.Limit) -> Term:
+    (variable,), inner = _binders(resolve, (node.approach.variable,))
+    target, side = resolve(node.approach.target), node.approach.side
+    draw = resolve.model.draws.get(variable.key) if isinstance(variable, terms.Symbol) else None
+    for sign, bound in draw.bounds if draw else ():  # it approaches from within its range
+        side = side or (bound == target) * {">": 1, r"\ge": 1, "<": -1, r"\le": -1}.get(sign, 0)
+    return terms.Limit(
+        variable, target, side or int(isinstance(variable, terms.Power)), inner(node.body)
+    )
+
+
+@resolves(tree.Derivative)
+def _derivative(resolve: Resolver, node: tree.Derivative) -> Term:
+    body = resolve(node.body) if all(map(resolve.attempt, node.variables)) else None
+    variables, inner = _binders(resolve, node.variables)
+    body = body or inner(node.body)
+    for variable in variables:
+        body = terms.Derivative(body, variable)
+    return body
+
+
+@resolves(tree.Gradient)
+def _gradient(resolve: Resolver, node: tree.Gradient) -> Term:
+    variable, body = (
+        resolve(node.variable or _implied_variable(resolve, node.body)),
+        resolve(node.body),
+    )
+    for _ in range(node.order):
+        body = terms.Derivative(body, variable)
+    return body
+
+
+def _implied_variable(resolve: Resolver, body: tree.Node) -> tree.Node:
+    """For a bare nabla: the variable of the next nabla, or of the next function."""
+    for node in body.walk():
+        if isinstance(node, tree.Gradient) and node.variable:
+            return node.variable
+        factors = tree.factors_of(node)
+        for factor, following in zip(factors, (*factors[1:], None), strict=True):
+            if not isinstance(factor.base, tree.Name):
+                continue
+            head = replace(factor.base, sup=None, primes=0)
+            spellings = (
+                resolve.scope.functions.get(names.key(n))
+                for n in (head, *names.in_other_fonts(head))
+            )
+            functions = next(filter(None, spellings), ())
+            if functions and len(functions[-1].parameters) == 1:
+                arguments = names.in_round_brackets(following.base if following else None)
+                argument = arguments.only if arguments else functions[-1].parameters[0]
+                if isinstance(argument, tree.Name):
+                    return argument
+    raise say.BARE_NABLA()
+
+
+@resolves(tree.Evaluated)
+def _evaluated(resolve: Resolver, node: tree.Evaluated) -> Term:
+    """``body|_{x=a}``, or the difference between two limits."""
+    sub, sup = node.scripts.sub, node.scripts.sup
+    settings = [
+        item.sides
+        for item in (sub.content.items if sub else ())
+        if isinstance(item, tree.Comparison) and item.relations == ("=",)
+    ]
+    if sub and sup and not settings:
+        try:
+            resolve(node.body)
+        except UnknownName as problem:  # the one new letter is the variable
+            settings = [(problem.name, _last_side(sub))]
+    if not sub or len(settings) != len(sub.content.items):
+        raise say.NOTHING_SET()
+    variables, inner = _binders(resolve, tuple(variable for variable, _ in settings))
+    body, values = inner(node.body), [resolve(value) for _, value in settings]
+    if sup is None:
+        return terms.Substitution(body, tuple(zip(variables, values, strict=True)))
+    high = terms.Limit(variables[0], resolve(_last_side(sup)), -1, body)
+    return terms.difference(high, terms.Limit(variables[0], values[0], 1, body))

@@ -1,0 +1,210 @@
+"""Resolve a chain of relations in one reading, and make a claim of each of its steps."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..diagnostics import NOWHERE, Problem
+from ..diagnostics import messages as say
+from ..syntax import Statement, tree
+from ..syntax.tree import Name, Node
+from ..tex.vocabulary import MATRIX_ORDERINGS, ORDERINGS
+from . import names, terms
+from .assumptions import FREE_INDEX, lone_symbol, with_free_indices
+from .claims import Claim, Equation, Model
+from .constants import up_to_a_constant
+from .dependence import free, names_in
+from .laws import declare_joint, undefined_densities
+from .names import UnknownIndex
+from .readings import Reading
+from .resolver import Resolver
+from .scope import Family, Formula, Premise, Scope
+from .sets import read_set
+from .shapes import check_shapes
+from .terms import Term
+
+_CHECKED = ORDERINGS | MATRIX_ORDERINGS | {"=", r"\ne", r"\propto", r"\xrightarrow", r"\in"}
+_EQUALITIES = {":=": "=", "=:": "="}  # a sign of definition that defines nothing
+_INDEX_LETTERS = frozenset("ijklmn")
+_ADVICE = {
+    r"\approx": say.APPROXIMATION,
+    r"\to": say.BARE_ARROW,
+    r"\sim": say.DISTRIBUTED_AS,
+}
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Each side's term, or why it has none. ``guessed`` says that nothing declared its densities."""
+
+    statement: Statement
+    sides: tuple[Term | Problem, ...]
+    resolve: Resolver
+    varying: tuple[Node, ...] = ()
+    guessed: bool = False
+
+    @property
+    def model(self) -> Model:
+        return self.resolve.model
+
+    def side(self, at: int) -> Term:
+        side = self.sides[at]
+        if isinstance(side, Problem):
+            raise side
+        return side
+
+    def claim(self, at: int) -> Claim:
+        """What relation ``at`` asserts. Raises a problem if it cannot be tried, or is ill formed."""
+        relation = self.statement.relations[at]
+        sign = _EQUALITIES.get(relation.sign, relation.sign)
+        if sign not in _CHECKED:
+            raise _ADVICE.get(sign, say.UNCHECKED_RELATION)(relation.span, sign=sign)
+        left = self.side(at)
+        if sign == r"\in":
+            region = self.resolve.draw(read_set(self.statement.sides[at + 1]))
+            return Claim(left, sign, terms.Within(left, region), self.model)
+        right = self.side(at + 1)
+        claim = up_to_a_constant(
+            Claim(left, sign.replace(r"\xrightarrow", "="), right, self.model), self, at
+        )
+        check_shapes(claim)
+        return claim
+
+
+def read_chain(statement: Statement, reading: Reading, varying: tuple[Node, ...] = ()) -> Chain:
+    """``varying`` is what the prose says that a constant is free of."""
+    scope, guessed = _with_implied_joint(statement, reading.scope)
+    scope, others = _with_substitutions(scope, reading.premises)
+    nodes = [_with_limit(statement, at) for at in range(len(statement.sides))]
+    while True:
+        resolve = Resolver(scope)
+        sides = tuple(_term_or_problem(resolve, node) for node in nodes)
+        if not (letter := _free_index(sides, nodes, scope)):
+            break
+        scope = scope.child()
+        scope.symbols[letter] = FREE_INDEX
+    _impose(others, resolve)
+    resolve.model.generic, resolve.model.independent = reading.generic, reading.independent
+    return Chain(statement, sides, resolve, varying, guessed)
+
+
+def _with_limit(statement: Statement, at: int) -> Node:
+    r"""The side before ``\xrightarrow{n \to \infty}`` is taken to its limit."""
+    side, note = (
+        statement.sides[at],
+        statement.relations[at].note if at < len(statement.relations) else None,
+    )
+    if isinstance(note, tree.Unreadable) and statement.signs[at] == r"\xrightarrow":
+        return note
+    return tree.Limit(note, side, span=side.span) if isinstance(note, tree.Approach) else side
+
+
+def _term_or_problem(resolve: Resolver, node: Node) -> Term | Problem:
+    try:
+        return resolve(node)
+    except Problem as problem:
+        return problem
+
+
+def _free_index(sides: tuple[Term | Problem, ...], nodes: list[Node], scope: Scope) -> str | None:
+    """An index that is free on every side needs no declaration."""
+    if not all(isinstance(side, UnknownIndex) for side in sides) or not isinstance(
+        sides[0], UnknownIndex
+    ):
+        return None
+    letter = names.key(sides[0].name)
+    is_free = letter in _INDEX_LETTERS and letter not in scope.symbols
+    return letter if is_free and all(letter in node.letters for node in nodes) else None
+
+
+def _with_implied_joint(statement: Statement, scope: Scope) -> tuple[Scope, bool]:
+    """If nothing was said of p, it is any joint density of the plain variables that it is given."""
+    calls = [call for side in statement.sides for call in undefined_densities(side, scope)]
+    by_head: dict[Name, dict[Node, None]] = {}
+    for head, arguments in calls:
+        by_head.setdefault(head, {}).update(dict.fromkeys(arguments.items + arguments.given))
+    are_plain = all(
+        isinstance(name, Name) and not name.sup and (not name.sub or name.sub.text.isalnum())
+        for variables in by_head.values()
+        for name in variables
+    )
+    has_product = any(
+        isinstance(n, tree.Series) and not n.is_sum for s in statement.sides for n in s.walk()
+    )
+    if len(calls) < 2 or not are_plain or has_product:
+        return scope, False
+    inner = scope.child()
+    with suppress(Problem):
+        for head, variables in by_head.items():
+            declare_joint(head, tuple(variables), None, inner, NOWHERE)
+    return inner, True
+
+
+def _with_substitutions(scope: Scope, premises: tuple[Premise, ...]) -> tuple[Scope, list[Premise]]:
+    """A premise ``symbol = expression`` defines the symbol. The others are returned."""
+    others = []
+    scope = scope.child() if premises else scope
+    for premise in premises:
+        inner = with_free_indices(scope, (premise.left, premise.right), premise.origin)
+        resolve = Resolver(inner)
+        left, right = resolve(premise.left), resolve(premise.right)
+        name = lone_symbol(resolve, left, right) if premise.solves else None
+        draw, family = scope.draw_of(name or ""), scope.families.get(name or "")
+        if not name or not draw:
+            scope = inner
+            others.append(premise)
+        elif family and isinstance(left, terms.Member):
+            indices = tuple(index.key for index in left.indices if isinstance(index, terms.Symbol))
+            scope.families[name] = Family(Formula(premise.right), indices, family.extent)
+        else:
+            scope.symbols[name] = Formula(premise.right)
+            if not draw.source:  # its value must still lie in the set that it was declared in
+                others.append(replace(premise, sign=r"\in", right=_Declared(draw)))
+        if name:
+            scope.laws[name] = None
+    return scope, others
+
+
+@dataclass(frozen=True)
+class _Declared(Node):
+    draw: terms.Draw[Node]
+
+
+def _impose(premises: list[Premise], resolve: Resolver) -> None:
+    """Enter premises in the model: as equations to solve, or else as conditions to wait for."""
+    model = resolve.model
+    for premise in premises:
+        left = resolve(premise.left)
+        if isinstance(premise.right, _Declared):
+            test: Term = terms.Within(left, resolve.draw(premise.right.draw))
+        else:
+            right = resolve(premise.right)
+            test = terms.Test(left, premise.sign, right)
+            used = free(model, test)
+            if premise.sign == "=" and any(_is_continuous(model, name) for name in used):
+                subscripts = names_in(
+                    *(
+                        i
+                        for p in test.walk()
+                        if isinstance(p, terms.Member | terms.Entry)
+                        for i in p.indices
+                    )
+                )
+                indices = sorted(
+                    n
+                    for n in used & subscripts
+                    if n in model.draws and model.draws[n].kind == "integer"
+                )
+                model.equations += (Equation(left, right, tuple(indices)),)
+                continue
+        model.premises += (test,)
+
+
+def _is_continuous(model: Model, name: str) -> bool:
+    draw = model.draw_of(name)
+    return draw is not None and draw.kind not in (
+        "size",
+        "integer",
+        "listed",
+        "counts",
+        "permutation",
+    )

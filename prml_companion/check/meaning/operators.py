@@ -1,0 +1,336 @@
+"""The standard operators of probability, each written in terms of expectations and integrals.
+
+To add one, write a function and register its spellings with ``operator``.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..diagnostics import messages as say
+from ..syntax import tree
+from ..syntax.tree import Name, Node
+from . import names, terms
+from .calculus import integral
+from .dependence import names_in, target_of
+from .derived import overloads, variable_of
+from .names import DENSITY_HEADS, key, text_of
+from .products import Factors, bare_argument, caller, multiplied
+from .resolver import Resolver
+from .sets import read_set
+from .terms import Draw, Term, apply, difference, ratio
+
+Operator = Callable[[Resolver, Name, tree.Listing], Term]
+_OPERATORS: dict[str, Operator] = {}
+_POINT = "#point"
+#: Standard operators that the checker cannot compute. It still takes none of them for a new name.
+_NOT_COMPUTED = frozenset("median med skew skewness kurt kurtosis bias mse js jsd ce".split())
+
+
+def operator(*spellings: str) -> Callable[[Operator], Operator]:
+    def register(function: Operator) -> Operator:
+        _OPERATORS.update(dict.fromkeys(spellings, function))
+        return function
+
+    return register
+
+
+def _spelling(name: Name) -> str:
+    if text_of(name.sub).upper() == "KL":
+        return "kl"
+    return name.letter.lower() if name.is_word else name.letter
+
+
+def is_standard(name: Name) -> bool:
+    return _spelling(name) in _OPERATORS or _spelling(name) in _NOT_COMPUTED
+
+
+def is_italic(name: Name) -> bool:
+    """Such a letter is an operator only where nothing else explains it."""
+    return len(name.letter) == 1 and not name.upright and _spelling(name) != "kl"
+
+
+def is_about_chance(resolve: Resolver, arguments: tree.Listing) -> bool:
+    """Whether the arguments of a call hold a random variable, or name a density."""
+    scope = resolve.scope
+    for item in arguments.items:
+        head = (names.as_call(item) or (item,))[0]
+        if isinstance(head, Name) and not resolve.knows(key(head)):
+            if head.letter in ("q", *DENSITY_HEADS) and (
+                key(head) in scope.functions or scope.joint(key(head))
+            ):
+                return True
+            if head is not item and head.letter in scope.builtins.densities:
+                return True
+        if (term := resolve.attempt(item)) and any(map(scope.is_random, names_in(term))):
+            return True
+    return False
+
+
+@caller(rank=0)
+def _probability(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
+    """``P(x > 0)``; also ``P(x = 1)``, unless a density of x answers that."""
+    events = factors.bracket.content if factors.bracket else None
+    if name.letter not in DENSITY_HEADS or not events or name.sub:
+        return None
+    if not all(isinstance(event, tree.Comparison) for event in events.items):
+        return None
+    if all(
+        variable_of(e) is not e and overloads(resolve.scope, key(name), e) for e in events.items
+    ):
+        return None
+    conditions = [item for item in events.given if isinstance(item, tree.Comparison)]
+    given = resolve.listed(item for item in events.given if item not in conditions)
+
+    def chance(nodes: list[Node]) -> Term:
+        return terms.Expectation(terms.Multiply(resolve.tests(nodes)), (), given)
+
+    joint = chance([*events.items, *conditions])
+    return factors.called(
+        resolve, name, ratio(joint, chance([*conditions])) if conditions else joint
+    )
+
+
+@caller(rank=2)
+def _operator(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
+    spelling, bracket = _spelling(name), factors.bracket
+    is_symbol = resolve.knows(names.base(name)) and not name.upright and spelling != "kl"
+    if (
+        not is_standard(name)
+        or is_symbol
+        or resolve.knows(key(replace(name, sup=None)))
+        and name.sub
+    ):
+        return None
+    function = _OPERATORS.get(spelling)
+    if not bracket:
+        if function is not _mean or name.sub or not factors.next or factors.next.operator:
+            return None
+        return terms.Expectation(bare_argument(resolve, name, factors))
+    if is_italic(name) and function is not _mean and not is_about_chance(resolve, bracket.content):
+        if bracket.ends[0] != "[" or function in (_information, _covariance):
+            return None
+    if function is _information and bracket.content.only:
+        return None  # an identity matrix times something
+    if function is None:
+        raise say.NOT_COMPUTED(name.span, name=name.letter)
+    return factors.called(resolve, name, function(resolve, name, bracket.content))
+
+
+class _Distribution(NamedTuple):
+    variables: tuple[Term, ...]
+    density: Term
+    keys: tuple[str, ...] = ()
+    support: Draw[Term] | None = None
+
+    def mean(self, resolve: Resolver, body: Term) -> Term:
+        term: Term = terms.Multiply((self.density, body))
+        for variable in self.variables:
+            term = integral(resolve, variable, self.support, term)
+        return term
+
+
+def _distribution(resolve: Resolver, node: Node) -> _Distribution | None:
+    r"""What ``q``, ``q(x)``, ``N(0, 1)`` or ``x \sim N(0, 1)`` names."""
+    scope, points = resolve.scope, None
+    if isinstance(node, tree.Comparison) and node.relations == (r"\sim",):
+        points, node = tree.items_of(node.sides[0]), node.sides[1]
+    if isinstance(node, Name) and not resolve.knows(key(node)):
+        functions, joint = scope.functions.get(key(node)) or (), scope.joint(key(node))
+        if joint or len(functions) == 1:
+            own, given = (joint.variables, ()) if joint else (functions[0].own, functions[0].given)
+            node = names.call(node, tree.Listing(points or own, given, "|" * bool(given)))
+    if not (called := names.as_call(node)):
+        return None
+    head, arguments = called
+    standard = None if key(head) in scope.functions else scope.builtins.densities.get(head.letter)
+    if standard and not arguments.given:
+        points = points or arguments.items[: -standard.arity] or (Name(_POINT),)
+    binders = [resolve.binder(point) for point in points or arguments.items]
+    variables, keys = tuple(v for v, _ in binders), tuple(k for _, own in binders for k in own)
+    density = resolve.binding(keys)(node)
+    if not isinstance(density, terms.Density) or variables[1:]:
+        return _Distribution(variables, density, keys)
+    support: Draw[Term] = Draw("support", source=density)
+    return _Distribution(variables, replace(density, point=variables[0]), keys, support)
+
+
+def _averager(
+    resolve: Resolver, name: Name, arguments: tree.Listing
+) -> tuple[list[Term], Callable[[Term], Term]]:
+    """The arguments before the bar, and what takes a mean as the subscript and the bar ask."""
+    subscript = name.sub.content if name.sub else tree.Listing(())
+    if subscript.only and (weight := _distribution(resolve, subscript.only)):
+        return list(map(resolve.binding(weight.keys), arguments.items)), lambda body: weight.mean(
+            resolve, body
+        )
+    over = []
+    for item in subscript.items:
+        spellings = (item, *names.in_other_fonts(item)) if isinstance(item, Name) else ()
+        candidates = (k for n in spellings for k in (key(n), *(stem for stem, _ in names.stems(n))))
+        if not (random := list(filter(resolve.scope.is_random, candidates))):
+            raise say.NOT_RANDOM(item.span)
+        over += random
+    labels = [
+        key(n)
+        for n in arguments.given
+        if isinstance(n, Name) and key(n) in resolve.scope.laws and not resolve.knows(key(n))
+    ]
+    for label in labels:  # a name for the data, which has a density but no value
+        resolve.enter_law(label)
+    given = resolve.binding(labels).listed(arguments.given)
+    return list(map(resolve, arguments.items)), lambda body: terms.Expectation(
+        body, tuple(over), given
+    )
+
+
+def _require(count: tuple[int, ...], name: Name, found: int) -> None:
+    if found not in count:
+        raise say.ARITY(name.span, name=name.letter, count=found)
+
+
+@operator(r"\mathbb{E}", "E")
+def _mean(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    values, mean = _averager(resolve, name, arguments)
+    _require((1,), name, len(values))
+    return mean(values[0])
+
+
+@operator("cov", r"\mathbb{C}", "C")
+def _covariance(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    values, mean = _averager(resolve, name, arguments)
+    _require((1, 2), name, len(values))
+    deviations = [difference(value, mean(value)) for value in values]
+    return mean(terms.Multiply((deviations[0], terms.Transpose(deviations[-1]))))
+
+
+@operator("var", r"\mathbb{V}", "V")
+def _variance(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    _require((1,), name, len(arguments.items))
+    return _covariance(resolve, name, arguments)
+
+
+@operator("sd", "std")
+def _deviation(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    return terms.Power(_variance(resolve, name, arguments), terms.Reciprocal(terms.number(2)))
+
+
+@operator("corr", "cor")
+def _correlation(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    _require((2,), name, len(arguments.items))
+    spreads = (
+        _deviation(resolve, name, replace(arguments, items=(item,))) for item in arguments.items
+    )
+    return ratio(_covariance(resolve, name, arguments), terms.Multiply(tuple(spreads)))
+
+
+def _logarithm(resolve: Resolver, term: Term) -> Term:
+    base = resolve.scope.log_base if resolve.scope.follows_prose else None
+    return ratio(apply("ln", term), apply("ln", terms.number(base))) if base else apply("ln", term)
+
+
+def _density_of(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    """The density of some random variables."""
+    heads = resolve.scope.joints_with(target_of(resolve(arguments.items[0])) or "")
+    if not all(isinstance(item, Name) for item in arguments.items) or not is_about_chance(
+        resolve, arguments
+    ):
+        raise say.NO_DENSITY(name.span, name=name.letter)
+    return resolve(names.call(Name(heads[0] if heads else "p", span=name.span), arguments))
+
+
+@operator("H", "h", r"\mathbb{H}", r"\mathcal{H}")
+def _entropy(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    own = None if arguments.given else _distribution(resolve, arguments.items[0])
+    if own and arguments.only:
+        return terms.Negative(own.mean(resolve, _logarithm(resolve, own.density)))
+    if own:
+        return terms.Negative(
+            own.mean(resolve, _logarithm(resolve, _beside(resolve, name, own, arguments.items[1])))
+        )
+    return terms.Negative(
+        terms.Expectation(_logarithm(resolve, _density_of(resolve, name, arguments)))
+    )
+
+
+@operator("I", "mi", r"\mathbb{I}")
+def _information(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    variables = arguments.items + arguments.given
+    _require((2,), name, len(variables))
+    joint, *marginals = (
+        _density_of(resolve, name, tree.Listing(part))
+        for part in (variables, variables[:1], variables[1:])
+    )
+    return terms.Expectation(_logarithm(resolve, ratio(joint, terms.Multiply(tuple(marginals)))))
+
+
+def _named_distribution(resolve: Resolver, name: Name, node: Node) -> _Distribution:
+    if found := _distribution(resolve, node):
+        return found
+    raise say.NO_DISTRIBUTION(node.span, name=key(name))
+
+
+def _beside(resolve: Resolver, name: Name, first: _Distribution, node: Node) -> Term:
+    """A second density, at the variables of the first."""
+    second = _named_distribution(resolve.binding(first.keys), name, node)
+    _require((len(first.variables),), name, len(second.variables))
+    pairs = tuple(
+        pair for pair in zip(second.variables, first.variables, strict=True) if pair[0] != pair[1]
+    )
+    return terms.Substitution(second.density, pairs)
+
+
+@operator("kl", r"\mathbb{K}", "dkl")
+def _divergence(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    nodes = arguments.items + arguments.given
+    _require((2,), name, len(nodes))
+    first = _named_distribution(resolve, name, nodes[0])
+    logarithms = (
+        _logarithm(resolve, density)
+        for density in (first.density, _beside(resolve, name, first, nodes[1]))
+    )
+    return first.mean(resolve, difference(*logarithms))
+
+
+@operator("mode")
+def _mode(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+    _require((1,), name, len(arguments.items))
+    own = _distribution(resolve, arguments.items[0])
+    own = own or _Distribution(
+        (resolve(arguments.items[0]),), _density_of(resolve, name, arguments)
+    )
+    return terms.Optimum(own.variables[0], own.support, apply("ln", own.density), 1, True)
+
+
+@caller(rank=-1)
+def _optimum(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
+    r"""``\max_x``, ``\arg\min_w`` and the like act on the rest of their term."""
+    following = factors.next.base if factors.next else None
+    has_prefix = (
+        name.letter == "arg" and isinstance(following, Name) and following.letter in ("max", "min")
+    )
+    head = following if has_prefix and isinstance(following, Name) else name
+    if head.letter not in ("max", "min", "argmax", "argmin", "sup", "inf") or not head.sub:
+        return None
+    if has_prefix:
+        factors.take()
+    variable, over = head.sub.content.only or head.sub.content, None
+    if isinstance(variable, tree.Comparison) and variable.relations == (r"\in",):
+        over, variable = resolve.draw(read_set(variable.sides[1])), variable.sides[0]
+    if factors.next is None:
+        raise say.NEEDS_ARGUMENT(head.span, name=head.letter)
+    term, keys = resolve.binder(variable)
+    is_index = bool(keys) and any(
+        isinstance(n, Name) and n.sub and keys[0] in n.sub.letters
+        for f in factors.rest
+        for n in f.walk()
+    )
+    body = multiplied(resolve.binding(keys, index=is_index), factors)
+    sense = 1 if head.letter.endswith(("max", "sup")) else -1
+    return terms.Optimum(
+        term,
+        Draw("index") if is_index and not over else over,
+        body,
+        sense,
+        has_prefix or "arg" in head.letter,
+    )

@@ -1,0 +1,166 @@
+"""Tell the mathematics of a row from the words, numbers and remarks around it."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ..documents.words import pattern
+from ..tex.tokens import (
+    CLOSERS,
+    DOTS,
+    OPENERS,
+    Token,
+    Tokens,
+    find,
+    first_visible,
+    inside,
+    last_visible,
+    op,
+    spelled,
+    trim,
+)
+from ..tex.vocabulary import IMPLICATIONS, JOINING, RELATIONS
+
+_LONGEST_REMARK = 200  # tokens
+_REFERENCE = re.compile(r"[A-Z]?\.?\d+(\.\d+)*[a-z]?|\*+|[ivx]{2,4}|[a-ei]")
+_AFTERTHOUGHTS = frozenset({*".,;&、。", r"\square", r"\leftarrow", r"\Leftarrow"})
+
+
+class Role(Enum):
+    """What the words before a relation make of it."""
+
+    STEP = auto()  # none stand before it, or only "and" or "so"
+    CONDITION = auto()  # "if", "for", or brackets at the end of the row
+    EXPLANATION = auto()  # "where", "put"
+    REMARK = auto()  # any other words, or the column of reasons
+
+
+class Remark(NamedTuple):
+    role: Role
+    tokens: Tokens
+
+
+def _role(word: Token, before: Role) -> Role:
+    """The last words decide. A conjunction, or a mere comma, carries the role before it on."""
+    text = "for" if word.text == r"\forall" else word.text.strip(" ,;:()、")
+    if not text or pattern("conjunction").fullmatch(text):
+        return before if not text or not pattern("conclusion").search(text) else Role.STEP
+    if any(found.end() == len(text) for found in pattern("condition").finditer(text)):
+        return Role.CONDITION
+    if any(found.end() == len(text) for found in pattern("explanation").finditer(text)):
+        return Role.EXPLANATION
+    return Role.REMARK
+
+
+def _is_text(tokens: Tokens, at: int) -> bool:
+    token = tokens[at]
+    if token.kind == "word" and token.upright and token.text != "const":
+        apart = at > 0 and tokens[at - 1].text in (r"\quad", "&")
+        following = tokens[at + 1 : at + 2]
+        alone = not following or following[0].kind == "space" or following[0].text == "."
+        set_off = apart and alone and last_visible(tokens[:at]) not in JOINING
+        return set_off or _role(token, Role.STEP) != Role.REMARK
+    return token.kind == "prose" or token.text in (r"\because", r"\forall")
+
+
+def without_label(row: Tokens) -> Tokens:
+    """Drop what heads a row, as "(1)" before a wide space or "Mean:" does."""
+    texts = [token.text for token in row[:5]] + [""] * 5
+    if texts[1] == ":" and row[0].kind in ("word", "prose") and not find(row, (r"\to",)):
+        return row[2:]
+    numbered = texts[0] + texts[2] + texts[3] == r"()\quad" and _REFERENCE.fullmatch(texts[1])
+    return row[4:] if numbered and texts[4] not in JOINING | {"&"} else row
+
+
+def remarks_in(tokens: Tokens, role: Role = Role.REMARK) -> list[Remark]:
+    """The relations in a piece of commentary."""
+    tokens = _without_afterthoughts(list(trim(tokens)))
+    kept, remarks = separate(inside(tokens, ("(", "[")) or tokens, 0, False, role)
+    return [Remark(role, kept)] * bool(find(kept, RELATIONS)) + remarks
+
+
+def separate(
+    tokens: Tokens, depth: int, first: bool, role: Role = Role.STEP
+) -> tuple[list[Token], list[Remark]]:
+    """The mathematics of a row, and the relations that words set apart from it.
+
+    The row starts inside ``depth`` brackets, and may be the ``first`` of its display.
+    """
+    kept: list[Token] = []
+    remarks: list[Remark] = []
+    for word, piece in _pieces(tokens, depth):
+        has_relation = bool(find(piece, RELATIONS))
+        opening = first_visible(piece)
+        if word is None:
+            kept += piece
+        elif word.text in ("(", "["):
+            remarks += remarks_in(piece, Role.CONDITION)
+        elif opening in RELATIONS | {"+", "-"} and not (opening == "-" and has_relation):
+            # The formula goes on, so the words were a remark on it or else a part of it.
+            is_apart = (
+                word.text.startswith("(") or last_visible(kept) in ("", ",") or kept[-1].text == "&"
+            )
+            kept += [word] * (not is_apart and _role(word, Role.STEP) != Role.STEP) + piece
+        elif (
+            first
+            and has_relation
+            and last_visible(kept)
+            and not find(kept, RELATIONS)
+            and _role(word, role) == Role.REMARK
+        ):
+            kept += [word, *piece]
+        elif (
+            (role := _role(word, role)) in (Role.STEP, Role.REMARK)
+            and not last_visible(kept)
+            and not remarks
+        ):
+            kept, role = piece, Role.STEP
+        elif opening in IMPLICATIONS:
+            kept += piece
+        elif has_relation and role == Role.STEP:
+            kept = [*_without_afterthoughts(kept), op(";", word), *piece]
+        elif has_relation:
+            remarks.append(Remark(role, _without_afterthoughts(piece)))
+    return _without_afterthoughts(kept), remarks
+
+
+def _pieces(tokens: Tokens, depth: int) -> list[tuple[Token | None, list[Token]]]:
+    """Cut a row before each run of words, and before a bracketed remark that ends it."""
+    pieces: list[tuple[Token | None, list[Token]]] = [(None, [])]
+    for at, token in enumerate(tokens):
+        piece = pieces[-1][1]
+        if depth <= 0 and _is_text(tokens, at):
+            pieces.append((token, []))
+            continue
+        if (
+            depth <= 0
+            and piece
+            and piece[-1].text in (r"\quad", "&")
+            and last_visible(piece) not in JOINING | {""}
+        ):
+            if token.text == DOTS and _is_remark(tokens, at + 1):  # dots up to a number
+                continue
+            if token.text in ("(", "[") and _is_remark(tokens, at):
+                return [*pieces, (token, list(tokens[at:]))]
+        depth += (token.text in OPENERS) - (token.text in CLOSERS)
+        piece.append(token)
+    return pieces
+
+
+def _without_afterthoughts(kept: list[Token]) -> list[Token]:
+    while kept and (kept[-1].kind == "space" or kept[-1].text in _AFTERTHOUGHTS):
+        kept.pop()
+    return kept
+
+
+def _is_remark(tokens: Tokens, at: int) -> bool:
+    """Whether the row ends here with a bracket that is no factor."""
+    if len(tokens) - at > _LONGEST_REMARK:
+        return False
+    content = inside(trim(_without_afterthoughts(list(tokens[at:]))), ("(", "["))
+    return content is not None and bool(
+        _REFERENCE.fullmatch(spelled(content))
+        or any(token.kind == "prose" or token.text == r"\because" for token in content)
+        or [token.kind for token in content] == ["word"]
+        or find(content, RELATIONS)
+    )
