@@ -58,7 +58,9 @@ class SetFormulas(SphinxTransform):
     def check_page(self) -> dict[int, list[Verdict]]:
         """The verdicts, by the line on which their display starts."""
         by_display = defaultdict(list)
-        for verdict in check_file(self.path).all:
+        for verdict in check_file(self.path, strict=True).all:
+            if verdict.status in ("defined", "assumed"):  # which claim nothing, so get no mark
+                continue
             record_of(self.env, self.env.docname).verdicts[verdict.status] += 1
             by_display[verdict.block].append(verdict)
             if verdict.status in ("fails", "unchecked"):

@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _notes_in(path: str) -> Iterator[str]:
-    """The path itself, or a folder's notes. Hidden folders, and built or installed ones, are not."""
+    """The path itself, or a folder's notes. Hidden, built and installed ones are left out."""
     if path == _STANDARD_INPUT or not os.path.isdir(path):
         yield path
         return

@@ -10,10 +10,12 @@ _INDENT = " " * 8
 
 
 def laid_out(verdict: Verdict) -> str:
-    r"""
+    r"""A verdict on several lines.
+
     >>> values = (("A", (("1", "-2"), ("30", "4"))), ("n", (("2",),)))
     >>> excerpt = Excerpt(3, "$$ A = A^T $$", 8, 11)
-    >>> print(laid_out(Verdict("a.md", 3, "fails", "", headline="no", values=values, excerpt=excerpt)))
+    >>> verdict = Verdict("a.md", 3, "fails", "", headline="no", values=values, excerpt=excerpt)
+    >>> print(laid_out(verdict))
     a.md:3: fails: no
         3 | $$ A = A^T $$
           |        ^^^

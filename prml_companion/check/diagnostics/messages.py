@@ -370,6 +370,9 @@ PERHAPS_REDEFINITION = Message(
     UnstatedError,
     "this differs from the earlier meaning of the name; if it is meant to replace it, write :=",
 )
+WHOLE_PRODUCT = Sentence("the logarithm to be of the whole product")
+OTHER_LAYOUT = Sentence("derivatives by a vector in the transposed layout")
+LOOSE_PROPORTION = Sentence(r"\propto to mean up to an added constant")
 ON_LINE = Sentence("<text> (line <line>)")
 TWO_DEPENDENCES = Message(
     AmbiguousError, "this is true only if the premises are ignored; define the symbol with :="
@@ -382,6 +385,10 @@ MAY_REST_ON = Message(
     UnstatedError,
     "this is false unless the relation on line <line> is assumed; if it is, bring it in with "
     '"suppose that"',
+)
+MAY_REST_ON_WORDS = Message(
+    UnstatedError,
+    "this is false without what line <line> assumes in words; state that as mathematics",
 )
 WAS_NOT_UNDERSTOOD = Sentence("line <line> was not understood: <problem>")
 ANTIDERIVATIVE = Message(

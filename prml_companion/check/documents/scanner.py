@@ -10,12 +10,44 @@ from .events import Event, Macros, Math, Prose, Unreadable
 
 #: Environments that only lay rows out.
 ALIGNMENTS = frozenset(
-    "equation displaymath dmath dgroup subequations align aligned alignat alignedat xalignat "
-    "flalign split gather gathered multline multlined eqnarray IEEEeqnarray array empheq".split()
+    [
+        "equation",
+        "displaymath",
+        "dmath",
+        "dgroup",
+        "subequations",
+        "align",
+        "aligned",
+        "alignat",
+        "alignedat",
+        "xalignat",
+        "flalign",
+        "split",
+        "gather",
+        "gathered",
+        "multline",
+        "multlined",
+        "eqnarray",
+        "IEEEeqnarray",
+        "array",
+        "empheq",
+    ]
 )
 DEFINERS = frozenset(
-    "newcommand renewcommand providecommand DeclareRobustCommand def gdef edef let "
-    "DeclareMathOperator DeclarePairedDelimiter newenvironment renewenvironment".split()
+    [
+        "newcommand",
+        "renewcommand",
+        "providecommand",
+        "DeclareRobustCommand",
+        "def",
+        "gdef",
+        "edef",
+        "let",
+        "DeclareMathOperator",
+        "DeclarePairedDelimiter",
+        "newenvironment",
+        "renewenvironment",
+    ]
 )
 
 _INNER = {"aligned", "alignedat", "split", "gathered", "multlined", "array"}

@@ -22,6 +22,8 @@ Cue = Literal[
     "another",  # a name is about to get a new meaning
     "variables",  # the formulas after these words are what varies
     "negation",
+    "hypothesis",  # the sentence says something of the formula after these words
+    "harmless",  # a description that assumes nothing
     # Conventions:
     "bits",
     "decimal logarithm",
@@ -52,6 +54,7 @@ Property = Literal[
     "independent",
     "scale",
     "standard deviation",
+    "unknown",  # something is assumed of a symbol, in words that are not in this table
 ]
 PROPERTIES: tuple[Property, ...] = get_args(Property)
 
@@ -77,11 +80,17 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "update": r"updat\w+|step|iterat\w+|assign\w*|descent|ascent|replac\w+|repeat\w*",
         "conclusion": r"then|so|hence|thus|therefore|gives?|giving|yields?|follows|implies"
         r"|obtain\w*|get|find|becomes?|shows?|conclude|consequently|leads",
-        "another": r"another|instead|different|alternative|redefin\w+|(?:a|the) (?:new|other|second|third)"
+        "another": r"another|instead|different|alternative|redefin\w+"
+        r"|(?:a|the) (?:new|other|second|third)"
         r"(?! (?:terms?|derivatives?|lines?|steps?|factors?|moments?|equa\w+|hand|form|way|side))",
         "variables": r"function of|with respect to|independent of|depend(?:s|ing|ence)? on"
         r"|terms? in|free of|involv\w+",
         "negation": r"not|no|never|neither|nor|unless|without|\w+n't|non",
+        "hypothesis": r"if|when(?:ever)?|provided|suppos\w+|assum\w+|since|because|as",
+        "harmless": r"arbitrary|any|given|fixed|real(?:-valued)?|constants?"
+        r"|known|unknown|square|general"
+        r"|scalars?|vectors?|matri\w+|numbers?|parameters?|defined|the|our|column|data|free",
+        "unknown": r"(?:is|are|be|has|have) (?:an? )?[a-z-]+",
         "bits": r"in bits|bits|base[- ](?:2|two)|binary logarithms?",
         "decimal logarithm": r"base[- ](?:10|ten)|common logarithms?|decibels?",
         "falling": r"decreasing|descending|non-?increasing|largest first",

@@ -56,7 +56,8 @@ def _derivative(context: Context, term: terms.Derivative) -> Value:
         np.moveaxis(array, 0, -1).reshape(*array.shape[1:-2], *shape)
         for array in (slopes.data, slopes.error)
     )
-    return squeezed(data, error, form)
+    result = squeezed(data, error, form)
+    return result.T if term.transposed and point.form == COLUMN else result
 
 
 def _slopes(

@@ -217,7 +217,7 @@ def _state_count(context: Context) -> int:
 
 
 def as_function(context: Context, key: Key, value: Value) -> Value:
-    """A smooth function of the variables that a symbol depends on, with this value at their draw."""
+    """A symbol as a smooth function of its variables, with this value where they were drawn."""
     domain = context.world.unmoved.get(key, (None,))[0]
     if domain is None:
         return value

@@ -22,7 +22,7 @@ _LARGEST_PRECISE = 150  # entries of a matrix beyond which high precision is too
 
 
 class Attempts:
-    """The values of the sides of one chain. Each is computed once a draw, for both its relations."""
+    """The values of a chain's sides. Each is computed once a draw, for both its relations."""
 
     def __init__(self) -> None:
         self._twins: dict[object, World] = {}
@@ -51,7 +51,7 @@ class Attempts:
         return value
 
     def counter_example(self, claim: Claim, world: World) -> Outcome | None:
-        """None if the claim is true on this draw. Where doubles cannot tell, more digits are used."""
+        """None if the claim is true on this draw. Where doubles cannot tell, more digits may."""
         found, doubt = None, None
         try:
             found = self._compare(claim, world)
@@ -115,7 +115,11 @@ class Attempts:
             if right.data.all():
                 return None
             sides, headline = [shown("left", left)], say.OUTSIDE_SET()
-        elif compare(left, claim.sign, right):
+        elif (
+            claim.rounding
+            and abs((left - right).data).max() <= claim.rounding * (1 + 1e-9)
+            or compare(left, claim.sign, right)
+        ):
             return None
         else:
             sides = [shown("left", left, right), shown("right", right, left)]

@@ -20,7 +20,7 @@ from .outcomes import Finding, Outcome
 from .statements import CONDITION, Judge
 from .steps import Setting
 
-#: A slip is refuted by these too: it uses an index that it never binds, or a function off its domain.
+#: These refute a slip too: an index that is never bound, or a function off its domain.
 _REFUTES = (Code.DOMAIN, Code.FREE_INDEX)
 
 
@@ -47,9 +47,13 @@ def judge_display(
     _assume_stationary(related, thread, judge)
     judged: Judged = {}
     for statement in related:  # what "where" defines is needed first
-        if statement.role in (Role.EXPLANATION, Role.REMARK) and statement.signs[0] in ("=", ":="):
-            if len(statement.relations) == 1 and (known := judge.introduced(statement)):
-                judged[id(statement)] = [known[0]]
+        is_aside = statement.role in (Role.EXPLANATION, Role.REMARK)
+        if (
+            is_aside
+            and statement.signs in (("=",), (":=",))
+            and (known := judge.introduced(statement))
+        ):
+            judged[id(statement)] = [known[0]]
     rest = [statement for statement in related if id(statement) not in judged]
     conditions = [
         s
@@ -92,16 +96,17 @@ def _continued(statements: list[Statement], thread: Thread) -> list[Statement]:
 
 
 def _assume_stationary(statements: list[Statement], thread: Thread, judge: Judge) -> None:
-    """ "Setting this to zero gives ..." states a premise that is never displayed."""
+    """Words such as "setting this to zero gives" state a premise that is never displayed."""
     last, lead = thread.last, judge.setting.lead
     has_zero = any(
         side in (ZERO, replace(ZERO, bold=True)) for s in statements[:1] for side in s.sides
     )
-    if last and not has_zero and not judge.setting.strict and lead.says("set to zero"):
-        if any(isinstance(node, tree.Derivative | tree.Gradient) for node in last.sides[0].walk()):
-            with suppress(Problem):
-                step = Statement((last.sides[-1], ZERO), (Relation("=", last.sides[-1].span),))
-                assume(step, judge.scope, Grade.STATED, is_stationary=True)
+    if not last or has_zero or not lead.says("set to zero"):
+        return
+    if any(isinstance(node, tree.Derivative | tree.Gradient) for node in last.sides[0].walk()):
+        step = Statement((last.sides[-1], ZERO), (Relation("=", last.sides[-1].span),))
+        with suppress(Problem):
+            assume(step, judge.scope, Grade.STATED, is_stationary=True)
 
 
 def _groups(statements: list[Statement], thread: Thread) -> Iterator[list[Block]]:

@@ -8,12 +8,10 @@ from ..diagnostics import messages as say
 from ..meaning.assumptions import assume, declare
 from ..meaning.definitions import define, defined_ends
 from ..meaning.intent import Intent, intent_of
-from ..meaning.readings import Reading
 from ..meaning.scope import Grade, Scope
 from ..syntax import Statement, tree
 from ..tex.rows import Mark
 from .outcomes import Outcome
-from .repairs import find_repair
 from .steps import Setting, Steps
 
 DEFINED = Outcome("defined", Code.DEFINITION, say.DEFINES())
@@ -107,19 +105,16 @@ class Judge:
         if intent or self.setting.strict:
             return outcome
         return self._as_intended(
-            intent_of(steps.general, at, self.setting.lead, is_first), step, steps, outcome
+            intent_of(steps.general, at, self.setting.lead, is_first), steps, at, outcome
         )
 
-    def _as_intended(
-        self, intent: Intent, step: Statement, steps: Steps, outcome: Outcome
-    ) -> Outcome:
+    def _as_intended(self, intent: Intent, steps: Steps, at: int, outcome: Outcome) -> Outcome:
+        step = steps.statement.part(at, at + 1)
         if intent in (Intent.PREMISE, Intent.STATIONARY):
             return self._assumed(step, steps, outcome, Grade.STATED, intent == Intent.STATIONARY)
         if intent in (Intent.CLAIM, Intent.UPDATE):
             return _UPDATE if intent == Intent.UPDATE else outcome
-        if intent != Intent.PERHAPS_LONE and find_repair(
-            step, Reading(steps.scope), self.setting.source, self.setting.seed
-        ):
+        if intent != Intent.PERHAPS_LONE and steps.repair(at):
             return outcome  # one edit from a true line is a slip
         if intent in (Intent.PERHAPS_PREMISE, Intent.PERHAPS_LONE):
             assumed = self._assumed(step, steps, outcome, Grade.DOUBTFUL)

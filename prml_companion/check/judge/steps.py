@@ -16,7 +16,14 @@ from ..meaning.readings import Reading, narrower
 from ..meaning.scope import Grade, Premise, Scope
 from ..syntax import Statement
 from .outcomes import Outcome
+from .repairs import Repair, find_repair
 from .trials import Trials
+
+_USAGES = {
+    "logarithm of a product": say.WHOLE_PRODUCT,
+    "other layout": say.OTHER_LAYOUT,
+    "proportional logarithm": say.LOOSE_PROPORTION,
+}
 
 
 @dataclass(frozen=True)
@@ -44,9 +51,11 @@ class Steps:
         return read_chain(self.statement, Reading(self.scope), self.setting.lead.varying)
 
     def judge(self, at: int, strict: bool = False) -> Outcome:
-        """The outcome of relation ``at`` as a claim. With ``strict``, only marked premises count."""
+        """Relation ``at`` as a claim. With ``strict``, only marked premises count."""
         strict |= self.setting.strict
         outcome = self._in(self.general, at)
+        if outcome.fails and not strict:
+            outcome = self._in_other_usage(at) or outcome
         if outcome.holds and (outcome.guesses or not self._has_calculus(at)):
             return outcome
         reading = self.reading(at, Grade.MARKED if strict else Grade.STATED)
@@ -63,6 +72,15 @@ class Steps:
         used = mentioned(self.general.model, *sides) | set(self.general.model.draws)
         letters = self.statement.sides[at].letters | self.statement.sides[at + 1].letters
         return narrower(used, letters, self.scope, self.setting.passing, least)
+
+    def _in_other_usage(self, at: int) -> Outcome | None:
+        for usage in sorted(self.general.model.usages):
+            scope = self.scope.child()
+            scope.usage = usage
+            outcome = self._under(Reading(scope, remarks=((_USAGES[usage](), NOWHERE),)), at)
+            if outcome.holds:
+                return replace(outcome, is_narrow=False)
+        return None
 
     def _has_calculus(self, at: int) -> bool:
         """A substitution changes what a derivative or a mean is, and not only where it is taken."""
@@ -113,7 +131,22 @@ class Steps:
         if reading and doubtful and self._under(reading, at).holds:
             line = self.setting.source.line(doubtful[-1].origin.start)
             return outcome.doubted(say.MAY_REST_ON(line=line))
+        model = self.general.model
+        described = (
+            r for name in sorted(model.origins) for r in self.scope.remarks.get(name) or ()
+        )
+        unknown = next((r for r in described if r.property == "unknown"), None)
+        if unknown and outcome.code != Code.SHAPE and not self.repair(at, tried):
+            return outcome.doubted(
+                say.MAY_REST_ON_WORDS(line=self.setting.source.line(unknown.origin.start))
+            )
         return outcome
+
+    def repair(self, at: int, reading: Reading | None = None) -> Repair | None:
+        step = self.statement.part(at, at + 1)
+        return find_repair(
+            step, reading or Reading(self.scope), self.setting.source, self.setting.seed
+        )
 
     def _explained(self, outcome: Outcome, at: int) -> Outcome:
         """Point to a declaration that was not understood."""

@@ -3,6 +3,7 @@
 from ..diagnostics import messages as say
 from ..syntax import tree
 from . import terms
+from .optima import with_objectives_whole
 from .resolver import Resolver, resolves
 from .terms import Term
 
@@ -10,7 +11,9 @@ _PAIRS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
 
 resolves(tree.Infinity)(lambda resolve, node: terms.INFINITY)
 resolves(tree.Negative)(lambda resolve, node: terms.Negative(resolve(node.operand)))
-resolves(tree.Sum)(lambda resolve, node: terms.Add(resolve.listed(node.terms)))
+resolves(tree.Sum)(
+    lambda resolve, node: terms.Add(resolve.listed(with_objectives_whole(node.terms)))
+)
 resolves(tree.Fraction)(lambda resolve, node: terms.ratio(resolve(node.upper), resolve(node.lower)))
 
 

@@ -68,7 +68,7 @@ def _derivative(resolve: Resolver, node: tree.Derivative) -> Term:
     variables, inner = _binders(resolve, node.variables)
     body = body or inner(node.body)
     for variable in variables:
-        body = terms.Derivative(body, variable)
+        body = terms.Derivative(body, variable, resolve.follows("other layout"))
     return body
 
 
@@ -79,7 +79,7 @@ def _gradient(resolve: Resolver, node: tree.Gradient) -> Term:
         resolve(node.body),
     )
     for _ in range(node.order):
-        body = terms.Derivative(body, variable)
+        body = terms.Derivative(body, variable, resolve.follows("other layout"))
     return body
 
 

@@ -26,24 +26,33 @@ def _primed(primes: int, argument: Term, body: Term) -> Term:
     return terms.Substitution(body, ((terms.Symbol(_ARGUMENT), argument),))
 
 
+def _is_used_bare(name: Name, arguments: tree.Listing) -> bool:
+    """Whether a function's own name is a term of what would be its argument."""
+    parts = arguments.only.terms if isinstance(arguments.only, tree.Sum) else ()
+    return name in parts or tree.Negative(name) in parts
+
+
 @caller(rank=1)
 def _own_function(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     bracket = factors.bracket
     if not bracket or bracket.ends[0] == r"\{" or (name.sup and resolve.knows(names.base(name))):
         return None
     arguments, plain = bracket.content, replace(name, sup=None)
+    if not arguments.given and _is_used_bare(plain, arguments):  # as in s(1 - s)
+        return None
     if PERMUTATION + key(name) in resolve.bound:
         return factors.called(
             resolve, name, terms.Entry(terms.Symbol(key(name)), resolve.listed(arguments.items))
         )
     functions = resolve.scope.functions.get(key(plain)) or ()
-    if text_of(name.sup) == "-1" and len(functions) == 1 and arguments.only and not name.bold:
-        if len(functions[0].parameters) == 1 and isinstance(functions[0].body, Formula):
-            variable, keys = resolve.binder(functions[0].parameters[0])
-            body = body_of(resolve.binding(keys), key(plain), functions[0])
-            return factors.called(
-                resolve, plain, terms.Preimage(variable, body, resolve(arguments.only))
-            )
+    function = functions[0] if len(functions) == 1 and len(functions[0].parameters) == 1 else None
+    is_inverse = text_of(name.sup) == "-1" and not name.bold
+    if is_inverse and function and isinstance(function.body, Formula) and arguments.only:
+        variable, keys = resolve.binder(function.parameters[0])
+        body = body_of(resolve.binding(keys), key(plain), function)
+        return factors.called(
+            resolve, plain, terms.Preimage(variable, body, resolve(arguments.only))
+        )
     for reading in names.readings(name):
         primes = name.primes - reading.primes
         if not primes:

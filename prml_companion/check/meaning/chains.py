@@ -12,7 +12,7 @@ from . import names, terms
 from .assumptions import FREE_INDEX, lone_symbol, with_free_indices
 from .claims import Claim, Equation, Model
 from .constants import up_to_a_constant
-from .dependence import free, names_in
+from .dependence import free, names_in, unknowns
 from .laws import declare_joint, undefined_densities
 from .names import UnknownIndex
 from .readings import Reading
@@ -34,7 +34,7 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Chain:
-    """Each side's term, or why it has none. ``guessed`` says that nothing declared its densities."""
+    """Each side's term, or why it has none. ``guessed`` if nothing declared its densities."""
 
     statement: Statement
     sides: tuple[Term | Problem, ...]
@@ -53,7 +53,7 @@ class Chain:
         return side
 
     def claim(self, at: int) -> Claim:
-        """What relation ``at`` asserts. Raises a problem if it cannot be tried, or is ill formed."""
+        """What relation ``at`` asserts. Raises a problem if that cannot be tried."""
         relation = self.statement.relations[at]
         sign = _EQUALITIES.get(relation.sign, relation.sign)
         if sign not in _CHECKED:
@@ -67,7 +67,16 @@ class Chain:
             Claim(left, sign.replace(r"\xrightarrow", "="), right, self.model), self, at
         )
         check_shapes(claim)
+        if sign == "=" and not unknowns(self.model, left, right):
+            return replace(claim, rounding=max(map(_rounding, self.statement.sides[at : at + 2])))
         return claim
+
+
+def _rounding(side: Node) -> float:
+    """A decimal with at least two places may have been rounded to them."""
+    number = side.operand if isinstance(side, tree.Negative) else side
+    places = len(number.digits.partition(".")[2]) if isinstance(number, tree.Number) else 0
+    return 0.5 * 10.0**-places if places > 1 else 0.0
 
 
 def read_chain(statement: Statement, reading: Reading, varying: tuple[Node, ...] = ()) -> Chain:

@@ -6,6 +6,9 @@ from typing import Literal
 from ..diagnostics import Span
 from .terms import Draw, Symbol, Term
 
+#: Other ways in which authors use a piece of notation.
+Usage = Literal["logarithm of a product", "other layout", "proportional logarithm"]
+
 
 @dataclass(frozen=True)
 class Family:
@@ -69,6 +72,8 @@ class Model:
     independent: bool = False
     #: Symbols that are drawn as arbitrary smooth functions of some variables.
     dependent: dict[str, tuple[Term, ...]] = field(default_factory=dict)
+    #: The usages that would make a difference to these terms.
+    usages: set[Usage] = field(default_factory=set)
     #: Where each symbol was declared, or had something said about it.
     origins: dict[str, tuple[Span, ...]] = field(default_factory=dict)
 
@@ -99,3 +104,4 @@ class Claim:
     model: Model
     up_to: Literal["", "factor", "term"] = ""
     variables: tuple[Term, ...] = ()
+    rounding: float = 0.0  # half a unit in the last place of a side that is a decimal

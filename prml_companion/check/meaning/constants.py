@@ -32,6 +32,13 @@ def up_to_a_constant(claim: Claim, chain: _Chain, at: int) -> Claim:
         _constant_kind(claim.right),
         "factor" * (claim.sign == r"\propto"),
     } - {""}
+    is_logarithm = isinstance(claim.left, terms.Apply) and claim.left.name == "ln"
+    if (
+        claim.sign == r"\propto"
+        and is_logarithm
+        and chain.resolve.follows("proportional logarithm")
+    ):
+        kinds = {"term"}
     if not kinds:
         return claim
     if len(kinds) > 1 or claim.sign not in ("=", r"\propto"):
@@ -99,11 +106,10 @@ def _variables(chain: _Chain, at: int) -> tuple[Term, ...]:
                 isinstance(head, tree.Name)
                 and arguments
                 and (head.letter in ARBITRARY_HEADS or head.letter in scope.builtins.densities)
+            ) and (
+                arguments.given
+                or head.letter in scope.functions
+                or head.letter not in scope.symbols
             ):
-                if (
-                    arguments.given
-                    or head.letter in scope.functions
-                    or head.letter not in scope.symbols
-                ):
-                    return varying(resolve, arguments.items)
+                return varying(resolve, arguments.items)
     raise say.WHAT_VARIES(statement.relations[at].span)

@@ -7,14 +7,14 @@ from ..syntax import Statement, tree
 from ..syntax.tree import Name, Node
 from . import names, operators, terms
 from .declarations import add_function, declare_name, declare_sizes
-from .dependence import free, names_in, reach
+from .dependence import free, names_in, reach, unknowns
 from .derived import variable_of
 from .laws import declare_joint, is_factorisation, make_random, undefined_densities
 from .names import DENSITY_HEADS, UnknownIndex, UnknownName, key, text_of
 from .resolver import Resolver
 from .scope import BlockOf, Family, Formula, Function, PartOf, Scope
 from .sets import ONE
-from .terms import RUNNING, Draw
+from .terms import RUNNING, Draw, Term
 
 _INVERSE = tree.Scripts(sup=tree.Script("-1", tree.Listing((tree.Negative(ONE),))))
 
@@ -24,9 +24,9 @@ def defined_ends(statement: Statement, scope: Scope, only_explicit: bool = False
     signs, sides = statement.signs, statement.sides
     if tree.Dots() in tree.items_of(sides[1]):  # n = 1, ..., N
         return []
-    if signs[0] == ":=" or (signs[0] == "=" and not only_explicit):
-        if define(sides[0], sides[1], scope, explicit=signs[0] == ":="):
-            return [0]
+    may_define = signs[0] == ":=" or (signs[0] == "=" and not only_explicit)
+    if may_define and define(sides[0], sides[1], scope, explicit=signs[0] == ":="):
+        return [0]
     names_blocks = signs[-1] == "=" and isinstance(sides[-1], tree.Matrix) and not only_explicit
     if (signs[-1] in (":=", "=:") or names_blocks) and define(
         sides[-1], sides[-2], scope, signs[-1] == "=:"
@@ -103,8 +103,20 @@ def is_new(left: Node, right: Node, scope: Scope) -> bool:
         return not called and head is not None and _is_labelled(head, scope)
     except Problem:
         return bool(called and _is_an_operator(called[0], scope))
+    if left in (Name("I"), Name("e")) and not resolve.knows(next(iter(left.letters))):
+        return _cannot_be_built_in(term, resolve.attempt(right), resolve)
     is_overridden = isinstance(term, terms.Expectation | terms.Negative)
     return bool(called and is_overridden and _is_an_operator(called[0], scope))
+
+
+def _cannot_be_built_in(left: Term, right: Term | None, resolve: Resolver) -> bool:
+    """An integral is no identity matrix, and what varies is not Euler's number."""
+    if right is None:
+        return True
+    if isinstance(left, terms.Constant):
+        return bool(unknowns(resolve.model, right))
+    has_arrays = any(draw.shape for draw in resolve.model.draws.values())
+    return not (has_arrays or resolve.model.families or isinstance(right, terms.Matrix))
 
 
 def _is_an_operator(head: Name, scope: Scope) -> bool:

@@ -44,7 +44,7 @@ def _derivatives(claim: Claim, side: Term) -> list[tuple[terms.Derivative, bool]
             target_of(term.variable)
             not in mentioned(claim.model, term.body) | set(map(target_of, reach(term.body))),
         )
-        for term in side.walk()
+        for term in reach(side)
         if isinstance(term, terms.Derivative)
     ]
 

@@ -29,7 +29,7 @@ class Intent(Enum):
 
 
 def is_side_condition(statement: Statement, scope: Scope) -> bool:
-    r"""As in ``..., \quad i \ne j``: set apart, it gives a range or bounds a drawn or new symbol."""
+    r"""As in ``..., \quad i \ne j``: set apart, it gives a free symbol a range or a bound."""
     if statement.role == Role.CONDITION:
         return True
     if statement.role == Role.STEP and not statement.trailing:

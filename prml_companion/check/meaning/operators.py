@@ -15,16 +15,17 @@ from .calculus import integral
 from .dependence import names_in, target_of
 from .derived import overloads, variable_of
 from .names import DENSITY_HEADS, key, text_of
-from .products import Factors, bare_argument, caller, multiplied
+from .products import Factors, bare_argument, caller
 from .resolver import Resolver
-from .sets import read_set
 from .terms import Draw, Term, apply, difference, ratio
 
 Operator = Callable[[Resolver, Name, tree.Listing], Term]
 _OPERATORS: dict[str, Operator] = {}
 _POINT = "#point"
 #: Standard operators that the checker cannot compute. It still takes none of them for a new name.
-_NOT_COMPUTED = frozenset("median med skew skewness kurt kurtosis bias mse js jsd ce".split())
+_NOT_COMPUTED = frozenset(
+    ["median", "med", "skew", "skewness", "kurt", "kurtosis", "bias", "mse", "js", "jsd", "ce"]
+)
 
 
 def operator(*spellings: str) -> Callable[[Operator], Operator]:
@@ -107,9 +108,11 @@ def _operator(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
         if function is not _mean or name.sub or not factors.next or factors.next.operator:
             return None
         return terms.Expectation(bare_argument(resolve, name, factors))
-    if is_italic(name) and function is not _mean and not is_about_chance(resolve, bracket.content):
-        if bracket.ends[0] != "[" or function in (_information, _covariance):
-            return None
+    is_plainly_one = function is _mean or (
+        bracket.ends[0] == "[" and function in (_variance, _entropy)
+    )
+    if is_italic(name) and not is_plainly_one and not is_about_chance(resolve, bracket.content):
+        return None
     if function is _information and bracket.content.only:
         return None  # an identity matrix times something
     if function is None:
@@ -300,37 +303,3 @@ def _mode(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
         (resolve(arguments.items[0]),), _density_of(resolve, name, arguments)
     )
     return terms.Optimum(own.variables[0], own.support, apply("ln", own.density), 1, True)
-
-
-@caller(rank=-1)
-def _optimum(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
-    r"""``\max_x``, ``\arg\min_w`` and the like act on the rest of their term."""
-    following = factors.next.base if factors.next else None
-    has_prefix = (
-        name.letter == "arg" and isinstance(following, Name) and following.letter in ("max", "min")
-    )
-    head = following if has_prefix and isinstance(following, Name) else name
-    if head.letter not in ("max", "min", "argmax", "argmin", "sup", "inf") or not head.sub:
-        return None
-    if has_prefix:
-        factors.take()
-    variable, over = head.sub.content.only or head.sub.content, None
-    if isinstance(variable, tree.Comparison) and variable.relations == (r"\in",):
-        over, variable = resolve.draw(read_set(variable.sides[1])), variable.sides[0]
-    if factors.next is None:
-        raise say.NEEDS_ARGUMENT(head.span, name=head.letter)
-    term, keys = resolve.binder(variable)
-    is_index = bool(keys) and any(
-        isinstance(n, Name) and n.sub and keys[0] in n.sub.letters
-        for f in factors.rest
-        for n in f.walk()
-    )
-    body = multiplied(resolve.binding(keys, index=is_index), factors)
-    sense = 1 if head.letter.endswith(("max", "sup")) else -1
-    return terms.Optimum(
-        term,
-        Draw("index") if is_index and not over else over,
-        body,
-        sense,
-        has_prefix or "arg" in head.letter,
-    )

@@ -235,9 +235,12 @@ def bare_argument(resolve: Resolver, name: Name, factors: Factors) -> Term:
         has_bracket = (
             bool(later) and isinstance(later[0].base, tree.Bracket) and base.letter != r"\pi"
         )
+        if has_bracket and base == first.base and name.letter in ("ln", "log"):  # ln p(x) p(y)
+            return not resolve.follows("logarithm of a product")
         return base.is_word or (has_bracket and _is_no_symbol(resolve, base))
 
-    if factors.next is None or factors.next.operator:
+    first = factors.next or Factor(name)
+    if factors.next is None or first.operator:
         raise say.NEEDS_ARGUMENT(name.span, name=name.letter)
     return multiplied(resolve, factors, ends)
 

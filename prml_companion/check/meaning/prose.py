@@ -155,7 +155,10 @@ def _record_properties(
         gaps[-1] += gap
         gaps += [""] * bool(formula and not _is_a_size(formula[0]))
     formulas = [formula for formula in formulas if not _is_a_size(formula[0])]
-    for property in (p for p in PROPERTIES if pattern(p).search(sentence)):
+    for at, (statements, span) in enumerate(formulas):
+        if _is_unknown_assumption(gaps[at], gaps[at + 1]):
+            _record(Remark("unknown", tuple(_subjects(statements)), span), scope)
+    for property in (p for p in PROPERTIES if p != "unknown" and pattern(p).search(sentence)):
         for at, gap in enumerate(gaps):
             found = pattern(property).search(gap)
             before = gap[: found.start()] if found else ""
@@ -183,6 +186,20 @@ def _record_properties(
                 name for statements, _ in formulas[first:last] for name in _subjects(statements)
             )
             _record(Remark(property, subjects, formulas[first][1].to(formulas[last - 1][1])), scope)
+
+
+def _is_unknown_assumption(before: str, after: str) -> bool:
+    """As in "if X is stochastic" or "let A be nilpotent", but not "let y be the output"."""
+    said = pattern("unknown").match(after := after.lstrip())
+    if not said or pattern("harmless").fullmatch(said[0].split()[-1]):
+        return False
+    is_known = any(
+        pattern(p).search(after) for p in PROPERTIES if p not in ("unknown", "invertible")
+    )
+    is_adjective = len(said[0].split()) == 2 or bool(
+        re.match(r" (?:matri|vector)", after[said.end() :])
+    )
+    return not is_known and (is_adjective or bool(pattern("hypothesis").search(before)))
 
 
 def owner(name: Name, scope: Scope) -> str | None:

@@ -70,6 +70,11 @@ class Resolver:
     def knows(self, key: str) -> bool:
         return key in self.bound or key in self.scope.symbols
 
+    def follows(self, usage: claims.Usage) -> bool:
+        """Whether to read a piece of notation in its other usage. Notes that there is one."""
+        self.model.usages.add(usage)
+        return self.scope.usage == usage
+
     def attempt(self, node: Node) -> Term | None:
         try:
             return self(node)

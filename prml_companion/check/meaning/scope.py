@@ -10,6 +10,7 @@ from typing import Generic, Literal, Protocol, TypeVar
 from ..diagnostics import NOWHERE, Problem, Span
 from ..documents.words import Property
 from ..syntax.tree import Name, Node
+from .claims import Usage
 from .terms import Draw
 
 Key = TypeVar("Key")
@@ -198,6 +199,7 @@ class Scope:
     #: The base that the prose gives to "log", and whether conventions of that sort are applied.
     log_base: int | None = None
     follows_prose: bool = False
+    usage: Usage | None = None
 
     def child(self) -> "Scope":
         child = copy.copy(self)

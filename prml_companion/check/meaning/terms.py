@@ -340,8 +340,11 @@ class Limit(Term):
 
 @dataclass(frozen=True)
 class Derivative(Term):
+    """With ``transposed``, a gradient is a row, and a Jacobian has a row for each variable."""
+
     body: Term
     variable: Term
+    transposed: bool = False
 
 
 @dataclass(frozen=True)

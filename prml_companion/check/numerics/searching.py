@@ -1,4 +1,4 @@
-"""Find where a function takes a value, or is highest. Each function is given many points at once."""
+"""Find where a function takes a value, or is highest. It is given many points at once."""
 
 from collections.abc import Callable
 

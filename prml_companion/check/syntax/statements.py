@@ -83,6 +83,7 @@ def read_statements(rows: list[Row]) -> list[Statement]:
 
 def _statements(sentence: Sentence, role: Role, depth: int) -> Iterator[Statement]:
     for own_role, tokens in [(role, sentence.tokens), *sentence.remarks]:
+        tokens = _with_arrows_as_implications(tokens)
         cuts = [-1, *find(tokens, IMPLICATIONS), len(tokens)]
         for start, end in zip(cuts, cuts[1:], strict=False):
             found = (
@@ -93,6 +94,18 @@ def _statements(sentence: Sentence, role: Role, depth: int) -> Iterator[Statemen
             for count, statement in enumerate(found):
                 arrow = tokens[start].text if start >= 0 and not count else statement.arrow
                 yield replace(statement, arrow=arrow, trailing=count > 0)
+
+
+def _with_arrows_as_implications(tokens: Tokens) -> Tokens:
+    r"""A plain ``\to`` between two equations is no limit."""
+    relations = find(tokens, RELATIONS)
+    arrows = {
+        at
+        for before, at, after in zip(relations, relations[1:], relations[2:], strict=False)
+        if (tokens[before].text, tokens[at].text, tokens[after].text) == ("=", r"\to", "=")
+        and not find(tokens[before:after], (",", ";"))
+    }
+    return [t._replace(text=r"\Rightarrow") if at in arrows else t for at, t in enumerate(tokens)]
 
 
 def _in_clause(tokens: Tokens, role: Role, depth: int) -> Iterator[Statement]:
