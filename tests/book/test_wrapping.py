@@ -6,7 +6,7 @@ import pytest
 
 from book._ext.mathml import parse, plain_text
 from book._ext.wrapping import display_html
-from prml_companion.check.rows import split_rows
+from prml_companion.check.tex import split_rows
 from tests.book.sources import PAGES, markup
 
 

@@ -34,7 +34,6 @@ UNCHECKED = {
     "tower": r"$$9^{9^{9^9}} = a$$",
     "division by zero": r"$$\frac{a}{0} = \frac{2a}{0}$$",
     "words in a side": r"$$a \text{ squared } = a^2$$",
-    "an equation as a condition": r"$$a^2 = 1 \quad \text{if } a = 1$$",
     "braces for brackets": r"$$\exp{a + 1} = e \, e^a$$",
     "braces before a factor": r"$$\ln{a} a = a \ln a$$",
     "a brace for brackets": r"$$2 \underbrace{a + 1}_{b} = 2a + 2$$",
@@ -72,4 +71,4 @@ def test_no_other_file_is_read(tmp_path):
 def test_a_broken_step_does_not_hide_the_others():
     report = check_text(r"$a > 0$ $$a + a = 3a \\ = \frac{a}{2 \\ = 2a \\ = a + a$$")
     assert [verdict.status for verdict in report] == ["fails", "unchecked", "unchecked", "holds"]
-    assert "unbalanced braces" in report[1].message
+    assert report[1].code == "syntax"

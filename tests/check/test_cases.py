@@ -23,5 +23,5 @@ def test_note_holds_and_its_slip_fails(case):
 def test_undecided_note_says_why(case):
     report = check_text(case["text"])
     assert [verdict.status for verdict in report] == ["unchecked"]
-    reasons = {"undeclared": "b is not declared", "unknown": r"\Sgima", "divergent": "converged"}
-    assert reasons[case["id"].split("-")[0]] in report[0].message
+    codes = {"undeclared": "undeclared", "unknown": "syntax", "divergent": "diverges"}
+    assert report[0].code == codes[case["id"].split("-")[0]]

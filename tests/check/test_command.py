@@ -10,8 +10,10 @@ from importlib.metadata import version
 import nbformat
 import pytest
 
-from prml_companion.check import Report, Verdict, check_file, check_text, cli, notes
+from prml_companion.check import Report, Verdict, check_file, check_text, cli
+from prml_companion.check.diagnostics import limits
 
+COMMAND = [sys.executable, "-m", "prml_companion.check"]
 HOLDS = "Let $a, b > 0$.\n\n$$\\ln(ab) = \\ln a + \\ln b$$\n"
 FAILS = HOLDS + "\n$$\n\\ln(a + b)\n= \\ln a + \\ln b\n$$\n"
 UNCHECKED = HOLDS + "\n$$a + c = c + a$$\n"
@@ -41,52 +43,123 @@ def write(tmp_path):
         ([HOLDS, UNCHECKED], 2),
         ([HOLDS + "$$ a = "], 2),
         (["", "Let $a > 0$."], 2),
+        (["Let $a > 0$.\n\n$$b := 2a$$"], 2),
+        ([HOLDS + "\n$$c := 2a$$"], 0),
     ],
 )
 def test_exit_status(write, texts, status):
     assert cli.main(write(*texts)) == status
 
 
-def test_json_agrees_with_the_function_and_leaves_out_refuted_slips(write, capsys):
-    (path,) = write(FAILS + SLIP)
+def records(capsys):
+    return json.loads(capsys.readouterr().out)
+
+
+def test_json_agrees_with_the_function_and_lists_every_record(write, capsys):
+    (path,) = write(FAILS + SLIP + "\n$$c := 2a$$")
     cli.main([path, "--json", "--seed", "3"])
     report = check_file(path, seed=3)
-    assert json.loads(capsys.readouterr().out) == [
-        {"file": path, "line": v.line, "status": v.status, "message": v.message} for v in report
+    fields = ("file", "line", "column", "end_column", "status", "code", "message")
+    assert records(capsys) == [
+        {name: getattr(v, name) for name in fields} | {"assumptions": list(v.assumptions)}
+        for v in report.all
     ]
-    assert [(v.line, v.status) for v in report] == [(3, "holds"), (7, "fails"), (11, "holds")]
+    assert [(v.line, v.status) for v in report] == [
+        (3, "holds"),
+        (7, "fails"),
+        (11, "holds"),
+        (17, "defined"),
+    ]
     assert [v.line for v in report.refuted] == [14]
+    assert len(report.all) == 5
+
+
+def test_a_record_gives_its_columns_and_only_the_assumptions_that_it_uses(write, capsys):
+    row = r"$$\sqrt{a^2} = a + 0$$"
+    cli.main([*write(f"Let $a > 0$ and $b < 0$.\n\n{row}"), "--json"])
+    (record,) = records(capsys)
+    assert row[record["column"] - 1 : record["end_column"] - 1] == "a + 0"
+    assert record["assumptions"] == ["a > 0"]
 
 
 def test_only_faults_are_listed_unless_verbose(write, capsys):
     (path,) = write(FAILS)
     cli.main([path])
-    fault, summary = capsys.readouterr().out.splitlines()
-    assert fault.startswith(f"{path}:7: fails: ")
+    fault, *details, summary = capsys.readouterr().out.splitlines()
+    assert fault.startswith(f"{path}:7:3: fails: ")
+    assert not any(path in line for line in details)
     assert summary == "1 holds, 1 fails"
     cli.main([path, "--verbose"])
-    assert f"{path}:3: holds" in capsys.readouterr().out
+    assert f"{path}:3:13: holds" in capsys.readouterr().out
 
 
 def test_it_carries_on_after_bad_files(write, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(notes, "MAX_BYTES", 1000)
-    paths = [str(tmp_path / "absent.md"), str(tmp_path), *write(b"a\n\xff", "a" * 1001, FAILS)]
+    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    paths = [str(tmp_path / "absent.md"), *write(b"a\n\xff", "a" * 1001, FAILS)]
     assert cli.main(["--json", *paths]) == 1
-    entries = json.loads(capsys.readouterr().out)
-    assert [entry["status"] for entry in entries] == ["unchecked"] * 4 + ["holds", "fails"]
-    assert "No such file" in entries[0]["message"]
-    assert (entries[2]["line"], "UTF-8" in entries[2]["message"]) == (2, True)
-    assert "larger than" in entries[3]["message"]
+    assert [(entry["line"], entry["status"], entry["code"]) for entry in records(capsys)] == [
+        (1, "unchecked", "unreadable"),
+        (2, "unchecked", "unreadable"),
+        (1, "unchecked", "limit"),
+        (3, "holds", "agrees"),
+        (7, "fails", "differs"),
+    ]
+
+
+def test_a_folder_is_searched_in_order_without_what_is_hidden_or_built(tmp_path, capsys):
+    notes = ["a.md", "b.TEX", "z.qmd", "one/c.md", "one/deep/d.md", "two/a.md"]
+    others = ["a.txt", ".draft.md", ".git/a.md", "_build/a.md", "one/node_modules/a.md"]
+    for name in sorted(notes + others, reverse=True):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(HOLDS if name in notes else FAILS)
+    assert cli.main([str(tmp_path), "--json"]) == 0
+    assert [entry["file"] for entry in records(capsys)] == [str(tmp_path / n) for n in notes]
+    assert cli.main([str(tmp_path / "_build")]) == 1
+
+
+def test_an_empty_folder_is_no_success(tmp_path):
+    assert cli.main([str(tmp_path)]) == 2
+
+
+@pytest.mark.parametrize(("options", "status"), [([], 1), (["--format", "tex"], 0)])
+def test_standard_input_has_the_format_that_is_asked_for(options, status, monkeypatch, capsys):
+    text = HOLDS + "\nIn TeX this is a comment: %\\[ a + a = 3a \\]\n"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert cli.main(["-", "--json", *options]) == status
+    assert {entry["file"] for entry in records(capsys)} == {"<stdin>"}
+
+
+def test_strict_takes_no_premise_from_the_prose(write):
+    paths = write("Let $a, b > 0$. Suppose that $ab = 1$. Then\n\n$$a^2 b = a$$")
+    assert cli.main(paths) == 0
+    assert cli.main([*paths, "--strict"]) == 1
+
+
+def test_an_embedded_image_does_not_count_towards_the_length(write):
+    image = f"![plot](data:image/png;base64,{'iVBO' * 10**6})\n\n"
+    report = check_file(*write(image + FAILS))
+    assert [(v.line, v.status) for v in report] == [(5, "holds"), (9, "fails")]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It closes a file descriptor as a shell does.")
+@pytest.mark.parametrize(("closing", "text", "status"), [("", FAILS, 1), (">&-", HOLDS, 0)])
+def test_a_closed_output_changes_no_exit_status(write, closing, text, status):
+    reader, writer = os.pipe()
+    os.close(reader)  # as "head" does, once it has had its fill
+    command = ["sh", "-c", f'"$@" {closing}', "sh", *COMMAND, *write(text)]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (status, b"")
 
 
 def test_a_fault_of_the_checker_is_unchecked(capsys, monkeypatch):
-    def broken(path, seed):
+    def broken(path, seed, strict):
         yield Verdict(path, 4, "holds", "")
         raise KeyError("x")
 
     monkeypatch.setattr(cli, "judge_file", broken)
-    assert cli.main(["a.md"]) == 2
-    assert "a.md:4: unchecked: the checker broke down" in capsys.readouterr().out
+    assert cli.main(["a.md", "--json"]) == 2
+    assert [(entry["line"], entry["code"]) for entry in records(capsys)][1:] == [(4, "internal")]
 
 
 def test_a_notebook_verdict_names_the_cell(write):
@@ -125,13 +198,14 @@ def test_many_files_keep_their_order_in_a_real_process(write):
     prose = "Words, and more of them.\n" * 2000
     paths = write(prose + FAILS, prose + UNCHECKED, "$$ é = 1 + 二 $$")
     done = subprocess.run(
-        [sys.executable, "-m", "prml_companion.check", *paths],
+        [*COMMAND, *paths],
         capture_output=True,
         text=True,
         env=os.environ | {"PYTHONIOENCODING": "ascii"},
     )
     assert (done.returncode, done.stderr) == (1, "")
-    assert [line.split(".md:")[0] + ".md" for line in done.stdout.splitlines()[:-1]] == paths
+    faults = [line for line in done.stdout.splitlines() if ".md:" in line]
+    assert [line.split(".md:")[0] + ".md" for line in faults] == paths
 
 
 def test_a_note_stays_text_in_html_and_in_a_terminal():

@@ -7,6 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from prml_companion.check import check_text
+from prml_companion.check.diagnostics import Code
 from tests.check.corpus import NOTES
 
 QUICK = settings(derandomize=True, deadline=None, database=None, max_examples=100)
@@ -103,4 +104,5 @@ def damaged_notes(draw):
 def test_any_text_gets_verdicts_with_reasons(text, format):
     for verdict in check_text(text, format=format):
         assert verdict.line >= 1
-        assert verdict.message or verdict.status == "holds"
+        assert verdict.message
+        assert verdict.code in set(Code) - {Code.INTERNAL}

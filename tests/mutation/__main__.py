@@ -21,7 +21,7 @@ TARGET = 0.99
 
 
 def on_page(page):
-    return list(plant(page.read_text("utf-8"), page.name))
+    return list(plant(page.read_text("utf-8")))
 
 
 def still_true(page):

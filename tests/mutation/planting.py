@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass, replace
 
 from prml_companion.check.documents import Math, read_document
-from prml_companion.check.rows import split_rows
-from prml_companion.check.session import Session
+from prml_companion.check.judge import Session
+from prml_companion.check.tex import split_rows
 from tests.mutation.slips import KINDS
 
 
@@ -18,17 +18,29 @@ class Planted:
     message: str
 
 
-def plant(text, name):
-    session = Session(name)
-    for event in read_document(text, "markdown"):
-        displayed = isinstance(event, Math) and event.display
-        before = session.fork() if displayed else None
-        verdicts = session.feed(event)
-        if displayed and verdicts and all(verdict.status == "holds" for verdict in verdicts):
-            yield from _in_display(before, event, sorted({verdict.row for verdict in verdicts}))
+def plant(text):
+    document = read_document(text, "markdown")
+    session = Session(document.source, seed=0, strict=True)
+    displays = [event for event in document.events if isinstance(event, Math) and event.display]
+    following = dict(zip(displays, [*displays[1:], None], strict=False))
+    for event in document.events:
+        after = following[event] if isinstance(event, Math) and event.display else None
+        # A fork lasts only until its parent is fed, so the slips go in first.
+        if isinstance(event, Math) and event.display:
+            yield from _in_display(session, document.source, event, after)
+        session.feed(event, after)
 
 
-def _in_display(session, math, checked):
+def _claims(session, math, after):
+    found = session.fork().feed(math, after)
+    return [finding for finding in found if finding.outcome.status not in ("defined", "assumed")]
+
+
+def _in_display(session, source, math, after):
+    claims = _claims(session, math, after)
+    if not claims or not all(claim.outcome.holds for claim in claims):
+        return
+    checked = sorted({claim.relation.row for claim in claims})
     rows = split_rows(math.tex)
     for number, row in enumerate(rows):
         defines = any(mark in row.tex for mark in (":=", r"\in ", r"\sim"))
@@ -39,15 +51,18 @@ def _in_display(session, math, checked):
             if options:
                 tex = random.Random(row.tex + kind.__name__).choice(options)
                 slipped = replace(math, tex=_rebuilt(rows, number, tex, checked))
-                worst = min(session.fork().feed(slipped), key=_severity, default=None)
-                status = worst.status if worst and worst.status != "exempt" else "holds"
-                message = worst.message if worst else ""
-                line = math.line + row.line
+                status, message = _worst(_claims(session, slipped, after))
+                line = source.line(math.start + row.span.start)
                 yield Planted(line, kind.__name__, " ".join(tex.split()), status, message)
 
 
-def _severity(verdict):
-    return ["fails", "unchecked", "holds", "exempt"].index(verdict.status)
+def _worst(claims):
+    """A slip that turns its claim into a definition or a premise has passed, too."""
+    for status in ("fails", "unchecked", "holds"):
+        for claim in claims:
+            if claim.outcome.status == status:
+                return status, claim.outcome.headline
+    return "holds", "nothing is claimed any longer"
 
 
 def _rebuilt(rows, number, tex, checked):
@@ -57,6 +72,8 @@ def _rebuilt(rows, number, tex, checked):
     lines = []
     for k, row in enumerate(rows):
         skipped = k in checked[1:] and k not in near and not solving
-        mark = " % check: exempt untouched" * skipped
-        lines.append(" ".join((tex if k == number else row.tex).split()) + r" \\" + mark)
+        mark = "assume" if row.mark == "assume" else "exempt untouched" * skipped
+        text = " ".join((tex if k == number else row.tex).split())
+        reason = f" && {row.reason}" * bool(row.reason)  # it may hold a condition
+        lines.append(rf"{text}{reason} \\" + f" % check: {mark}" * bool(mark))
     return "\n".join([r"\begin{aligned}", *lines, r"\end{aligned}"])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prml_companion.check.rows import Row, split_rows
+from prml_companion.check.tex import split_rows
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from prml_companion.check.rows import Row, split_rows
         (r"\begin{aligned} a \\ \end{aligned}.", ["a"]),
         (r"a &= b \\ \intertext{so} &= c", ["a &= b", "&= c"]),
         (r"a = \frac{b \\ c = {d}", [r"a = \frac{b", "c = {d}"]),
-        ("a % b \\\\ {\n= 5\\%", ["a" + " " * 9 + "\n= 5\\%"]),
+        ("a % b \\\\ {\n= 5\\%", ["a = 5\\%"]),
     ],
 )
 def test_rows(tex, expected):
@@ -41,11 +41,11 @@ def test_rows(tex, expected):
     ],
 )
 def test_inner_rows_stay_together(tex):
-    assert split_rows(tex) == [Row(tex, 0)]
+    assert [(row.tex, row.reason) for row in split_rows(tex)] == [(tex, "")]
 
 
 def test_lines_reasons_tags_and_marks():
-    rows = split_rows(r"""
+    tex = r"""
 \begin{aligned}
 a
 &= b && \text{by parts} \\ % check: exempt too hard
@@ -54,12 +54,14 @@ a
 % check: exempt the next one
 &= d \\
 &= e
-\end{aligned} \tag{3}""")
-    assert rows == [
-        Row("a\n&= b", 2, r"\text{by parts}", (), "exempt", "too hard"),
-        Row("&= c", 4, "", ("2.15", "2.267"), "refute", ""),
-        Row("&= d", 7, "", (), "exempt", "the next one"),
-        Row("&= e", 8, "", ("3",)),
+\end{aligned} \tag{3}"""
+    rows = split_rows(tex)
+    assert [tex.count("\n", 0, row.span.start) for row in rows] == [2, 4, 7, 8]
+    assert [(row.tex, row.reason, row.tags, row.mark, row.mark_reason) for row in rows] == [
+        ("a &= b", r"\text{by parts}", (), "exempt", "too hard"),
+        ("&= c", "", ("2.15", "2.267"), "refute", ""),
+        ("&= d", "", (), "exempt", "the next one"),
+        ("&= e", "", ("3",), "", ""),
     ]
 
 
@@ -73,6 +75,6 @@ PIECES = r"\begin{align} \end{align} \begin{array} \end{cases} { } \\ & % \tag a
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from([*PIECES.split(), "\n", "% check: refute"])).map("".join))
-def test_any_text_splits_within_its_lines(tex):
-    for row in split_rows(tex):
-        assert row.line + row.tex.count("\n") <= tex.count("\n")
+def test_the_rows_of_any_text_lie_in_it_in_order(tex):
+    ends = [0, *(end for row in split_rows(tex) if row.tokens for end in row.span), len(tex)]
+    assert ends == sorted(ends)
