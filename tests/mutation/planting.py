@@ -49,7 +49,8 @@ def _in_display(session, source, math, after):
         for kind in KINDS:
             options = list(kind(row.tex, math.tex))
             if options:
-                tex = random.Random(row.tex + kind.__name__).choice(options)
+                written = math.tex[row.span.start : row.span.end]
+                tex = random.Random(written + kind.__name__).choice(options)
                 slipped = replace(math, tex=_rebuilt(rows, number, tex, checked))
                 status, message = _worst(_claims(session, slipped, after))
                 line = source.line(math.start + row.span.start)
