@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from prml_companion.check import check_file, check_text
@@ -29,6 +30,11 @@ $$
 \end{aligned}
 $$
 """
+DECLARATIONS = {
+    "Plain": r"\mathrm{%(word)s} > 0",
+    "Random": r"\mathrm{%(word)s} \sim \mathcal{N}(%(k)d, 1)",
+    "Subscripted": r"x_{%(k)d} > 0",
+}
 
 
 def _command(*paths: Path) -> None:
@@ -70,6 +76,43 @@ def _by_length() -> Table:
     )
 
 
+def _time_each(text: str, count: int) -> str:
+    report = check_text(text)
+    assert report.exit_status == 0, report
+    return f"{1000 * best_time(partial(check_text, text)) / count:.3f}"
+
+
+def _declarations(template: str, count: int) -> str:
+    """Each has a name of its own, and a claim at the end uses the first."""
+    words = ("".join(letters) for letters in product("qvwxyz", repeat=6))
+    lines = [template % {"k": k + 1, "word": next(words)} for k in range(count)]
+    first = template.split()[0] % {"k": 1, "word": "qqqqqq"}
+    return "".join(f"Let ${line}$.\n" for line in lines) + f"\n$${first} + {first} = 2 {first}$$"
+
+
+def _by_declarations() -> Table:
+    rows = [
+        [f"{count:,}", *(_time_each(_declarations(t, count), count) for t in DECLARATIONS.values())]
+        for count in (200, 2_000, 20_000)
+    ]
+    return Table(
+        "Milliseconds a declaration, by their number in one section",
+        ["Declarations", *DECLARATIONS],
+        rows,
+    )
+
+
+def _by_rows() -> Table:
+    rows = []
+    for count in (20, 200, 2_000):
+        steps = "".join(f"&= (a + {k}) b - {k} b \\\\\n" for k in range(1, count + 1))
+        text = f"Let $a, b > 0$.\n\n$$\n\\begin{{aligned}}\nab\n{steps}\\end{{aligned}}\n$$"
+        rows.append([f"{count:,}", _time_each(text, count)])
+    return Table("One long display, by its number of rows", ["Rows", "ms a row"], rows)
+
+
 def tables() -> Iterator[Table]:
     yield _from_start_to_finish()
     yield _by_length()
+    yield _by_declarations()
+    yield _by_rows()
