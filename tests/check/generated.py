@@ -13,8 +13,8 @@ CLAIM, CONDITION = "§", "¶"
 
 MACROS = r"""\newcommand{\shown}[1]{\begin{equation}#1\end{equation}}
 \newenvironment{steps}{\begin{align*}}{\end{align*}}
-\def\ee{\end{equation}}
 \newcommand{\be}{\begin{equation}}
+\def\ee{\end{equation}}
 \newcommand{\same}{=}
 \newcommand{\is}[2]{#1 = #2}
 """
@@ -73,7 +73,7 @@ ANYWHERE = [
     (f"$$\n\\left\\{{ {environment('array', '{l}')} \\right.\n$$", "%s"),
     (f"$$\n\\left\\{{ {environment('aligned')} \\right.\n$$", "&%s"),
 ]
-IN_TEX = [(r"\shown{BODY}", None), ("\\be\nBODY\n\\ee", None), (environment("steps"), "&%s")]
+ANYWHERE += [(r"\shown{BODY}", None), ("\\be\nBODY\n\\ee", None), (environment("steps"), "&%s")]
 IN_MARKDOWN = [
     ("```math\nBODY\n```", None),
     ("```{math}\n:label: one\n\nBODY\n```", "&%s"),
@@ -118,7 +118,7 @@ def relations(draw, flag, aligned="%s", continues=False):
 
 
 @st.composite
-def rows(draw, aligned, continues, is_inline):
+def rows(draw, aligned, continues):
     row = draw(relations(CLAIM, aligned, continues))
     if draw(st.integers(0, 4)) == 4:
         row = row.replace("a + 2b", rf"a + \underbrace{{(b + b)}}_{{= {CLAIM}2b}}")
@@ -126,8 +126,6 @@ def rows(draw, aligned, continues, is_inline):
         row += draw(relations(CLAIM, continues=True))
     if draw(st.booleans()):
         comments = COMMENTARY + IN_BRACKETS + REASONS * (aligned == "&%s")
-        if is_inline:  # it would end at the first delimiter inside its words
-            comments = [comment for comment in comments if not re.search(r"\$|\\\(", comment)]
         comment = draw(st.sampled_from(comments))
         words = draw(st.sampled_from(IFS + OTHER_WORDS))
         is_bracketed = comment in IN_BRACKETS or comment.endswith("(ASIDE)")
@@ -139,11 +137,10 @@ def rows(draw, aligned, continues, is_inline):
 
 @st.composite
 def displays(draw, is_tex):
-    wrapper, aligned = draw(st.sampled_from(ANYWHERE + (IN_TEX if is_tex else IN_MARKDOWN)))
+    wrapper, aligned = draw(st.sampled_from(ANYWHERE + ([] if is_tex else IN_MARKDOWN)))
     count = draw(st.integers(1, 3)) if aligned else 1
-    is_inline = wrapper in ("$BODY$", r"\(BODY\)")
     body = [
-        draw(rows(aligned or "%s", k > 0 and draw(st.booleans()), is_inline)) for k in range(count)
+        draw(rows(aligned or "%s", k > 0 and draw(st.booleans()))) for k in range(count)
     ]
     text = wrapper.replace("BODY", " \\\\\n".join(body))
     for nest in draw(

@@ -90,6 +90,9 @@ UNSORTABLE = Message(UnsupportedError, "only drawn numbers and eigenvalues can b
 BOLD_WITHOUT_SHAPE = Message(
     UnsupportedError, r"give the shape of a bold symbol, as in \in \mathbb{R}_+^n"
 )
+ARBITRARY_PREMISE = Message(
+    UnsupportedError, "an arbitrary distribution cannot be made to meet a premise"
+)
 UNUSABLE_ASSUMPTION = Message(UnsupportedError, "the relation <sign> cannot be assumed")
 BARE_NABLA = Message(AmbiguousError, r"name the variable of the gradient, as in \nabla_x")
 NOTHING_SET = Message(AmbiguousError, "name the variable that is set, as in |_{x=a} or ]_{x=a}^{b}")
@@ -340,6 +343,18 @@ THE_ENTRY = Sentence("the entry")
 NOTHING_VARIES = Message(
     EmptyError, "neither side depends on the variable that the constant is free of"
 )
+ODD_ONE_OUT = Sentence("line <line> is the odd one out")
+ODD_LEFT_SIDE = Sentence("the left side, on line <line>, is the odd one out")
+CHAIN_BREAKS = Sentence("the chain breaks at line <line>")
+ANTIDERIVATIVE = Message(
+    AmbiguousError, "an integral without limits is read as one over the whole range"
+)
+ANY_JOINT = Sentence("each density as any joint density")
+NEEDS_A_MODEL = Message(
+    UnstatedError,
+    "this is not true of every joint density; state the model, as in p(x, y, z) := p(x) p(y | "
+    "x) p(z | y)",
+)
 PERHAPS_SUBSTITUTION = Message(
     UnstatedError, 'this is no identity; if it is a substitution, write "with" or "put" before it'
 )
@@ -358,14 +373,15 @@ DEFINES = Sentence("gives a new name its meaning")
 IS_PREMISE = Sentence("taken as a premise for the lines that follow")
 IS_CONDITION = Sentence("taken as a condition")
 IS_UPDATE = Sentence("an update, which claims nothing")
+REDEFINES = Sentence("differs from the earlier meaning of this name, and replaces it")
 DECLARES = Sentence("says what a name ranges over")
 IS_DISTRIBUTION = Sentence("taken as the variable's distribution")
+PUT_INTO = Sentence("that is for the equation on line <line>, which this should solve")
 PERHAPS_PREMISE = Message(
     UnstatedError,
     'this is no identity; if it is meant as a premise, bring it in with "suppose that", or mark'
     " it % check: assume",
 )
-REDEFINES = Sentence("differs from the earlier meaning of this name, and replaces it")
 PERHAPS_REDEFINITION = Message(
     UnstatedError,
     "this differs from the earlier meaning of the name; if it is meant to replace it, write :=",
@@ -373,10 +389,8 @@ PERHAPS_REDEFINITION = Message(
 WHOLE_PRODUCT = Sentence("the logarithm to be of the whole product")
 OTHER_LAYOUT = Sentence("derivatives by a vector in the transposed layout")
 LOOSE_PROPORTION = Sentence(r"\propto to mean up to an added constant")
+IN_BITS = Sentence("information in bits")
 ON_LINE = Sentence("<text> (line <line>)")
-TWO_DEPENDENCES = Message(
-    AmbiguousError, "this is true only if the premises are ignored; define the symbol with :="
-)
 MAY_REST_ON_UNREAD = Message(
     UnstatedError,
     "this is false without the assumption on line <line>, which was not understood: <problem>",
@@ -386,23 +400,17 @@ MAY_REST_ON = Message(
     "this is false unless the relation on line <line> is assumed; if it is, bring it in with "
     '"suppose that"',
 )
+NOT_ASSERTED = Message(
+    UnstatedError, "this is false in general, as the words before it may mean to say"
+)
 MAY_REST_ON_WORDS = Message(
     UnstatedError,
     "this is false without what line <line> assumes in words; state that as mathematics",
 )
 WAS_NOT_UNDERSTOOD = Sentence("line <line> was not understood: <problem>")
-ANTIDERIVATIVE = Message(
-    AmbiguousError, "an integral without limits is read as one over the whole range"
+TWO_DEPENDENCES = Message(
+    AmbiguousError, "this is true only if the premises are ignored; define the symbol with :="
 )
-ANY_JOINT = Sentence("each density as any joint density")
-NEEDS_A_MODEL = Message(
-    UnstatedError,
-    "this is not true of every joint density; state the model, as in p(x, y, z) := p(x) p(y | "
-    "x) p(z | y)",
-)
-ODD_ONE_OUT = Sentence("line <line> is the odd one out")
-ODD_LEFT_SIDE = Sentence("the left side, on line <line>, is the odd one out")
-CHAIN_BREAKS = Sentence("the chain breaks at line <line>")
 UP_TO_FACTOR = Sentence("up to a constant factor")
 UP_TO_TERM = Sentence("up to a constant")
 TRUE_ON = Sentence("true <manner>on <count> random draws")

@@ -71,7 +71,7 @@ def read_document(text: str, format: Format) -> Document:
     if format == "tex":
         events = read_tex(source)
     elif format == "markdown":
-        events = read_markdown(source, text, 0, front_matter=True)
+        events = read_markdown(source, [(text, 0)], front_matter=True)
     else:
-        events = [event for cell in cells for event in read_markdown(source, cell.text, cell.row)]
+        events = read_markdown(source, [(cell.text, cell.row) for cell in cells])
     return Document(source, with_displays_settled(events, text, format != "tex"), cells)

@@ -9,11 +9,16 @@ from dataclasses import replace
 
 from .events import Event, Math, Prose
 
-_PARAGRAPH_ENDED = re.compile(r"\n\s*\n[\s*_]*\Z")
-_PARAGRAPH_ENDS = re.compile(r"[ \t.,;*_。、]*(?:\(\d[\d.]*\))?[ \t]*\n\s*\n")
-_SENTENCE_SO_FAR = re.compile(r"(?:[^\W\d_]|[,(、])[ \t*_]*\$\$\Z")
+# What may stand around a formula that is still a paragraph of its own.
+_MARKUP = r"[ \t*_{}]|<[^<>]*>|\\(?:centerline|centering|noindent|fbox|(?:begin|end)\{center\})"
+_PARAGRAPH_ENDED = re.compile(rf"(?:\n[ \t]*\n|\\item|\\begin\{{center\}})(?:\n|{_MARKUP})*\Z")
+_PARAGRAPH_ENDS = re.compile(
+    rf"(?:[.,;。、]|{_MARKUP})*(?:\(\d[\d.]*\))?\s*?"
+    r"(?:\n[ \t]*\n|\\item|\\end\{(?:center|itemize|enumerate)\})"
+)
+_SENTENCE_SO_FAR = re.compile(r"(?:[^\W\d_]|[,(、|])[ \t*_]*\$\$\Z")
 _WORDS_FOLLOW = re.compile(r"\$\$[ \t*_,;:)、-]*[^\W\d_]|\$\$[.。][ \t]*[^\W\d_]")
-_PUNCTUATION_FOLLOWS = re.compile(r"\$\$[ \t]*[.,;:)、。]")
+_PUNCTUATION_FOLLOWS = re.compile(r"\$\$[ \t]*[.,;:)、。|]")
 
 
 def with_displays_settled(events: list[Event], text: str, markdown: bool) -> list[Event]:

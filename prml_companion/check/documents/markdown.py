@@ -20,7 +20,7 @@ from mdit_py_plugins.myst_blocks import myst_block_plugin
 from ..diagnostics import Problem, Source, Span, limits
 from ..diagnostics import messages as say
 from .events import Enter, Event, Heading, Leave, Math, Prose, Unreadable
-from .scanner import DISPLAY_OPENER, OPENERS, Scanner
+from .scanner import DISPLAY_OPENER, OPENERS, Effect, Scanner
 
 _LOCAL_DIRECTIVES = {"slip", "exercise", "hint", "solution"}
 _CODE_DIRECTIVE = re.compile(
@@ -35,6 +35,7 @@ _STARTS_A_DISPLAY = re.compile(rf"^[ >]*(?:\$\$|{DISPLAY_OPENER}|```\{{?math)", 
 
 _OPENER = re.compile(
     rf"""(?P<role>\{{math\}}|\$)?(?<!`)(?P<ticks>`{{1,9}})(?!`)
+       | (?P<wrapper><script[ ]type="math/tex[^>]*>|\{{%[ ]?katex[^%]*%\}})
        | (?P<comment><!--) | <(?P<html>pre|code|script|style)[\s>] | <h(?P<level>[1-6])[\s>]
        | \\\\(?P<doubled>[\[(]) | {OPENERS}""",
     re.VERBOSE,
@@ -53,10 +54,11 @@ class _Block:
     source: Source
     text: str
     row: int
+    effects: dict[str, Effect]
     depth: int = 0
 
     def inner(self, text: str, row: int) -> "_Block":
-        return _Block(self.source, text, self.row + row, self.depth + 1)
+        return _Block(self.source, text, self.row + row, self.effects, self.depth + 1)
 
     def offset(self, row: int, rest_of_row: int) -> int:
         """The offset in the source of what has so many characters after it in its row."""
@@ -86,7 +88,7 @@ class _ProseScanner(Scanner):
     """Scans the paragraphs of the text that markdown-it is parsing."""
 
     def __init__(self, state: StateBlock, block: _Block) -> None:
-        super().__init__(state.src)
+        super().__init__(state.src, block.effects)
         self.state, self.block = state, block
         self.row_of = Source(state.src).row
         self.lazy_lines_left = 10 * len(state.eMarks)
@@ -108,9 +110,10 @@ class _ProseScanner(Scanner):
     def paragraph_end(self, row: int, end_row: int) -> int:
         """The first row after ``row`` that Markdown does not count to its paragraph."""
         state = self.state
+        is_title = _INDENTED_BOX.match(self.text, state.bMarks[row])
         interrupters = state.md.block.ruler.getRules("paragraph")
         for following in range(row + 1, end_row):
-            if state.isEmpty(following) or self.underline(following):
+            if state.isEmpty(following) or self.underline(following) or is_title:
                 return following
             if state.sCount[following] >= 0 and any(
                 rule(state, following, end_row, True) for rule in interrupters
@@ -122,7 +125,7 @@ class _ProseScanner(Scanner):
         """Collect the events of one paragraph and return the row after it."""
         ends = self.state.eMarks
         position, stop = self.state.bMarks[row], self.paragraph_end(row, end_row)
-        self.events, self.prose_start = [Prose("\n\n")], position
+        self.events, self.prose_start = [Prose("\n\n")], position + self.state.tShift[row]
         while opener := _OPENER.search(self.text, position, ends[stop - 1]):
             position = self.take(opener, ends[stop - 1], ends[end_row - 1])
             if position > ends[stop - 1]:
@@ -140,6 +143,11 @@ class _ProseScanner(Scanner):
         start = opener.end()
         if opener["ticks"]:
             return self.code_span(opener, paragraph_end)
+        if opener["wrapper"]:  # as blogs write mathematics
+            if not (closer := self.find(r"</script>|\{% ?endkatex ?%\}", start, container_end)):
+                return self.formula(opener, None)
+            math = self.math(start, closer.start(), "display" in opener[0])
+            return self.record(math, opener.start(), closer.end())
         if opener["comment"] or opener["html"]:
             pattern = "-->" if opener["comment"] else f"</{opener['html']}>"
             closer = self.find(pattern, start, container_end)
@@ -152,9 +160,11 @@ class _ProseScanner(Scanner):
             closer = self.closer(opener, paragraph_end)
             if closer and not self.is_currency(opener, closer):
                 return self.formula(opener, closer)
-        elif opener["doubled"] or opener["delimiter"] or opener["environment"]:
+        elif opener["doubled"] or opener["delimiter"] or opener["environment"] or opener["own"]:
             barrier = self.find(_BARRIER, start, container_end)
             limit = barrier.start() if barrier else container_end
+            if opener["own"]:
+                return self.own_command(opener, limit)
             if opener[0][-1] in "[(":
                 return self.bracketed(opener, paragraph_end if "(" in opener[0] else limit)
             return self.formula(opener, self.closer(opener, limit))
@@ -306,6 +316,10 @@ def _read(block: _Block, front_matter: bool = False) -> Iterator[Event]:
             yield from _read(block.inner(token.content, row))
 
 
-def read_markdown(source: Source, text: str, row: int, front_matter: bool = False) -> list[Event]:
-    """The events of Markdown or MyST text that starts on ``row`` of the source."""
-    return list(_read(_Block(source, text, row), front_matter))
+def read_markdown(
+    source: Source, pieces: list[tuple[str, int]], front_matter: bool = False
+) -> list[Event]:
+    """The events of pieces of Markdown or MyST, each with its first row in the source."""
+    effects: dict[str, Effect] = {}
+    blocks = (_Block(source, text, row, effects) for text, row in pieces)
+    return [event for block in blocks for event in _read(block, front_matter)]

@@ -11,15 +11,25 @@ Cue = Literal[
     # Inside a display, before a relation:
     "condition",  # it limits the claim beside it
     "explanation",  # it says what a symbol stands for
+    "alternative",
+    "mention",  # it is only talked about
     "conjunction",  # it is one more statement
     # In the sentence that leads to a formula:
     "premise",  # it is assumed, if it follows at once
+    "named premise",  # the same, unless it has the form of an identity
     "assuming",  # something in the sentence is assumed
     "possible premise",
+    "case",  # it is assumed for a while
+    "in general",  # that while is over
+    "denial",
+    "if it exists",
     "set to zero",
     "update",
+    "step",
     "conclusion",  # it follows from what came before
-    "another",  # a name is about to get a new meaning
+    "rewriting",
+    "another",  # a name may be about to get a new meaning
+    "redefinition",
     "variables",  # the formulas after these words are what varies
     "negation",
     "hypothesis",  # the sentence says something of the formula after these words
@@ -52,6 +62,8 @@ Property = Literal[
     "centred",
     "random",
     "independent",
+    "discrete",
+    "dependent",  # on the formula that comes next
     "scale",
     "standard deviation",
     "unknown",  # something is assumed of a symbol, in words that are not in this table
@@ -65,24 +77,40 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "explanation": r"where|with|put(?:ting)?|let(?:ting)?|set(?:ting)?|substitut\w+|defin\w+",
         "conjunction": r"and(?: so| also| hence| thus| therefore)?|or|so(?: that)?|then|hence|thus"
         r"|therefore|whence|i\.e|that is|which (?:gives|is)|giving",
-        "premise": r"(?:suppose|assume|require|demand|impose|insist|choose|take|let|set|put|pick)"
+        "alternative": r"or",
+        "mention": r"equality|the case",
+        "premise": r"(?:suppose|assume|require|demand|impose|insist"
+        r"|(?<![\w-] )(?:choose|take|let|set|put|pick)"
+        r"|(?:we|us|and|now|then) (?:choose|take|let|set|put|pick))"
         r"(?: (?:further|also|now|first|instead|next))?(?: that)?|subject to|such that"
         r"|if|when|whenever|provided(?: that)?|given that|(?:must|should|to|that|which) satisfy"
-        r"|(?:constraint|condition|assumption|requirement|model)s? (?:is|are|reads?|says)(?: that)?"
+        r"|solve(?: the \w+)?|stationarity (?:gives|requires|means)",
+        "named premise": r"(?:constraint|condition|assumption|requirement|model)s? "
+        r"(?:is|are|reads?|says)(?: that)?"
         r"|(?:consider|under|subject to|impose|with|add)(?: [\w-]+){0,3} (?:constraint|condition)s?"
-        r"|(?:consider|assume|fit|take)(?: [\w-]+){0,4} model"
-        r"|solve(?: the \w+)?|stationarity (?:gives|requires|means)|is modell?ed (?:as|by)",
+        r"|(?:consider|assume|fit|take)(?: [\w-]+){0,4} model|is modell?ed (?:as|by)",
         "assuming": r"suppos\w+|assum\w+|requir\w+|impos\w+|constrain\w*|take|choose",
         "possible premise": r"conditions?|equations?|must|model\w*|solve|satisfy|normali[sz]e"
+        r"|stationar\w+|independen\w+|restrict\w*"
         r"|(?:at|for) (?:the|a|an) (?:maximum|minimum|optimum|mode|fixed point|steady state)",
-        "set to zero": r"(?:set|sets|setting|put|putting|equat\w+)\b.{0,120}\b(?:zero|0)"
-        r"|vanish\w*|stationar\w+|critical point|first[- ]order condition",
-        "update": r"updat\w+|step|iterat\w+|assign\w*|descent|ascent|replac\w+|repeat\w*",
+        "case": r"if|when(?:ever)?|case|example|instance|experiments|at the \w+um",
+        "in general": r"in general|general case|for (?:all|any|every|arbitrary|larger)|everywhere"
+        r"|identically|otherwise|case \d",
+        "denial": r"(?:not|n't|never) (?:[\w-]+ ){0,3}(?:true|assume|require|need|imply"
+        r"|follow|hold)|false that|(?:wrong|incorrect|tempting|mistake) to",
+        "if it exists": r"(?:when|whenever|if|where|provided)(?: that)? "
+        r"(?:it|they|this|the \w+) (?:exist|converge)s?",
+        "set to zero": r"(?:(?<![\w-] )set|we set|setting|put|putting|equat\w+)"
+        r"\b.{0,120}\b(?:zero|0)|vanish\w*|stationar\w+|critical point|first[- ]order condition",
+        "update": r"updat\w+|iterat\w+|assign\w*|descent|ascent|increment\w*|repeat\w*",
+        "step": r"steps?",
         "conclusion": r"then|so|hence|thus|therefore|gives?|giving|yields?|follows|implies"
-        r"|obtain\w*|get|find|becomes?|shows?|conclude|consequently|leads",
-        "another": r"another|instead|different|alternative|redefin\w+"
-        r"|(?:a|the) (?:new|other|second|third)"
+        r"|obtain\w*|get|find|becomes?|shows?|conclude|consequently|leads|whence|clearly|note that",
+        "rewriting": r"expand\w*|simplif\w+|(?:re)?writ\w+|rearrang\w+|equivalent\w*|same"
+        r"|collect\w*|split",
+        "another": r"another|instead|different|alternative|(?:a|the) (?:new|other|second|third)"
         r"(?! (?:terms?|derivatives?|lines?|steps?|factors?|moments?|equa\w+|hand|form|way|side))",
+        "redefinition": r"redefin\w+",
         "variables": r"function of|with respect to|independent of|depend(?:s|ing|ence)? on"
         r"|terms? in|free of|involv\w+",
         "negation": r"not|no|never|neither|nor|unless|without|\w+n't|non",
@@ -93,9 +121,9 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "unknown": r"(?:is|are|be|has|have) (?:an? )?[a-z-]+",
         "bits": r"in bits|bits|base[- ](?:2|two)|binary logarithms?",
         "decimal logarithm": r"base[- ](?:10|ten)|common logarithms?|decibels?",
-        "falling": r"decreasing|descending|non-?increasing|largest first",
+        "falling": r"decreasing|descending|non-?increasing|largest first|(?<=is the )largest",
         "rising": r"(?<!non)(?<!non-)increasing order|ascending|smallest first",
-        "symmetric": r"(?<!skew-)(?<!anti-)(?<!skew )symmetric",
+        "symmetric": r"(?<!skew-)(?<!anti-)(?<!skew )symmetr(?:ic|y of)",
         "antisymmetric": r"(?:skew|anti)[- ]?symmetric",
         "definite": r"positive[- ]definite|covariance matri\w+|precision matri\w+",
         "semidefinite": r"positive[- ]semi-?definite|non-?negative[- ]definite",
@@ -104,7 +132,8 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "lower triangular": r"lower[- ]triangular",
         "upper triangular": r"upper[- ]triangular",
         "idempotent": r"idempotent|projection|projector",
-        "invertible": r"invertible|non-?singular|full (?:column |row )?rank",
+        "invertible": r"invertible|non-?singular|full (?:column |row )?rank"
+        r"|linearly independent|distinct|not all (?:equal|zero|the same)",
         "commuting": r"commut\w+",
         "unit": r"unit (?:vector|length|norm)s?|normali[sz]ed|orthonormal",
         "non-zero": r"non-?zero",
@@ -115,15 +144,17 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "proportions": r"(?:sums?|summing|adds? up) to (?:one|1|unity)|probability vector",
         "centred": r"cent(?:red|ered)|zero[- ]mean|mean zero|sums? to zero",
         "random": r"random",
+        "discrete": r"discrete|categorical|mass function|pmf",
+        "dependent": r"depend(?:s|ing)? on|(?:is|be) an? (?:\w+ )?function of",
         "independent": r"(?<!linearly )independent(?! of)|i\.?i\.?d",
-        "scale": r"scale(?: parameter)?",
+        "scale": r"scale(?: parameter)?|with mean",
         "standard deviation": r"standard deviation",
     },
     "Japanese": {
         "condition": "ただし|但し|任意の|すべての",
         "explanation": "ここで",
         "conjunction": "よって|したがって|従って|ゆえに|すなわち|また|かつ|および",
-        "premise": "(?:制約|条件|モデル)は",
+        "named premise": "(?:制約|条件|モデル)は",
         "assuming": "仮定|とする|とおく",
         "possible premise": "制約|条件|モデル|方程式",
         "set to zero": "(?:0|ゼロ|零)\\s*と(?:お|置|す)|停留",

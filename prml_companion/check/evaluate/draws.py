@@ -122,7 +122,13 @@ def _fresh(context: Context, key: Key) -> Value:
         return members[key[1:][0] - first]
     world.piecewise |= domain.discrete
     is_shared = domain.kind == "integer" and world.same_indices and label == key == name_of(key)
-    value = sample(domain, "index" if is_shared else label, world.style)
+    style = (
+        world.style._replace(corners=Corners.NONE)
+        if name_of(key) in world.model.generic
+        else world.style
+    )
+    is_shared |= world.same_indices and style.corners == Corners.ALL and label == key
+    value = sample(domain, "shared" if is_shared else label, style)
     if domain.freedom:
         world.unmoved[key] = domain, value
     if key in world.shifts:

@@ -66,7 +66,7 @@ class World:
     style: Style
     sizes: tuple[int, ...] = (2, 3)
     small: bool = False  # the sizes suit integration
-    same_indices: bool = False  # indices coincide as far as they can, to try the diagonal
+    same_indices: bool = False  # indices coincide, and at a corner all symbols of one set
     precise: bool = False
     budget: int = limits.WORK
     #: The keys or stems in ``varied`` are drawn afresh, as variant number ``variant``.

@@ -1,6 +1,7 @@
 """Try one claim on one draw."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from ..meaning import terms
 from ..meaning.claims import Claim
 from ..meaning.terms import INFINITY, Definition, Term
 from ..numerics.comparison import compare
+from ..numerics.sampling import Spread
 from ..numerics.values import COLUMN, Value
 from .examples import drawn_in, flat, listed, shown, where
 from .outcomes import Outcome, Shown
 
+_WEAKER = {"<": r"\le", ">": r"\ge", r"\prec": r"\preceq", r"\succ": r"\succeq", r"\ne": "="}
 _LARGEST_PRECISE = 150  # entries of a matrix beyond which high precision is too slow
 
 
@@ -67,6 +70,8 @@ class Attempts:
         is_slow = any(value.data.size > _LARGEST_PRECISE for value in world.drawn.values())
         if doubt and (is_slow or (self.allowance and claim.sign == "=")):
             raise doubt
+        if found and not world.style.spread and is_slow and not world.shifts:
+            return found
         precise = self._twin(world, precise=True)
         try:
             found = self._compare(claim, precise)
@@ -75,6 +80,15 @@ class Attempts:
                 raise doubt from None
             return found
         world.piecewise |= precise.piecewise
+        # Far out, a strict inequality may be true by less than even these digits can show.
+        is_far_out = world.style.spread == Spread.WILD or world.shifts or precise.absorbed
+        if (
+            found
+            and claim.sign in _WEAKER
+            and is_far_out
+            and not self._compare(replace(claim, sign=_WEAKER[claim.sign]), precise)
+        ):
+            raise say.TOO_CLOSE()
         if precise.absorbed and not found:
             raise say.ABSORBED()
         return found

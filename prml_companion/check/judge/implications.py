@@ -12,49 +12,44 @@ from ..diagnostics import messages as say
 from ..meaning import names, terms
 from ..meaning.assumptions import assume
 from ..meaning.declarations import declare_name
-from ..meaning.definitions import define, is_new
+from ..meaning.definitions import define, defined_ends, is_new
 from ..meaning.dependence import definition_of, name_of
 from ..meaning.intent import Intent
+from ..meaning.restating import are_alternatives, as_one_equation
 from ..meaning.scope import Grade, Scope
 from ..meaning.sets import ZERO
 from ..syntax import Statement
 from ..syntax.tree import Name
-from .outcomes import Outcome
+from .outcomes import Judged, Outcome
 from .statements import Judge
 from .steps import Steps
 
 Block = list[Statement]  # statements with no arrow between them
-Judged = dict[int, list[Outcome]]  # by the identity of the statement
 
 
 def judge_implications(blocks: list[Block], judge: Judge, local: Scope) -> Judged:
     arrows = [block[0].arrow for block in blocks[1:]]
     if set(arrows) == {r"\Leftarrow"}:
         blocks, arrows = blocks[::-1], [r"\Rightarrow"] * len(arrows)
+    judge = replace(judge, setting=replace(judge.setting, doubts=False), intent=None)
     before = local.child()
     solutions = _declare_unknowns(blocks, before)
-    inner = replace(judge, scope=before.child())
-    judged = {
-        id(s): inner.outcomes(s, judge.introduced(s), inner.scope, Intent.PREMISE)
-        for s in blocks[0]
-    }
+    assuming = replace(judge, scope=before.child(), intent=Intent.PREMISE)
+    claiming = replace(assuming, intent=Intent.CLAIM)
+    judged = {id(s): assuming.outcomes(s, judge.introduced(s), assuming.scope) for s in blocks[0]}
     reference = blocks[0]
-    for arrow, block in zip(arrows, blocks[1:], strict=True):
+    for arrow, written in zip(arrows, blocks[1:], strict=True):
+        block = [as_one_equation(written)] if are_alternatives(written) else written
         for statement in block:
-            known = inner.introduced(statement)
-            if known:  # so that it outlasts the implication
-                judge.introduced(statement)
-            outcomes = inner.outcomes(statement, known, inner.scope, Intent.CLAIM)
+            if known := claiming.introduced(statement):
+                defined_ends(statement, judge.scope)  # so that it outlasts the implication
+            outcomes = claiming.outcomes(statement, known, claiming.scope)
             judged[id(statement)] = [_not_implied(outcome) for outcome in outcomes]
-        if arrow != r"\Rightarrow" and judged[id(block[-1])][-1].holds:
-            judged[id(block[-1])][-1] = (
-                _backwards(reference, block, judge, before) or judged[id(block[-1])][-1]
-            )
-        if (
-            all(outcome.holds for statement in block for outcome in judged[id(statement)])
-            and arrow != r"\Rightarrow"
-        ):
-            reference = block
+        last = judged[id(block[-1])]
+        if arrow != r"\Rightarrow" and last[-1].holds:
+            last[-1] = _backwards(reference, block, judge, before) or last[-1]
+            reference = block if last[-1].holds else reference
+        judged |= {id(statement): last for statement in written if block is not written}
     _test_at_the_answer(blocks, judged, judge, before)
     for statement in solutions:
         define(statement.sides[0], statement.sides[1], judge.scope, explicit=False, again=True)
@@ -139,13 +134,15 @@ def _keep_premises(block: Block, judged: Judged, judge: Judge) -> None:
     """An equation that was solved may be meant to hold from here on."""
     is_stationary = judge.setting.lead.says("set to zero")
     grade = (
-        Grade.STATED if is_stationary or judge.setting.lead.ends_with("premise") else Grade.DOUBTFUL
+        Grade.STATED
+        if is_stationary or judge.setting.lead.leads_with("premise")
+        else Grade.DOUBTFUL
     )
     for statement in block:
         last = len(statement.relations) - 1
         if judged[id(statement)][-1].code == Code.PREMISE and statement.signs[-1] == "=":
             with suppress(Problem):
-                marked = judge.mark(statement, last) == "assume"
+                marked = judge.mark(statement.relations[last]) == "assume"
                 assume(
                     statement.part(last, last + 1),
                     judge.scope,

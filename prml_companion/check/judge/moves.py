@@ -37,5 +37,11 @@ class Moves:
 
 def is_inside(world: World) -> bool:
     """Whether all that has been moved is still clear of the edge of its set."""
-    keys = (key for key in world.shifts if key in world.drawn)
-    return all(contains(world.unmoved[key][0], world.drawn[key], _MARGIN) for key in keys)
+    for key in (key for key in world.shifts if key in world.drawn):
+        (domain, start), value = world.unmoved[key], world.drawn[key]
+        has_collapsed = (
+            domain.kind == "definite" and abs(value.data).max() < _MARGIN * abs(start.data).max()
+        )
+        if has_collapsed or not contains(domain, value, _MARGIN):
+            return False
+    return True

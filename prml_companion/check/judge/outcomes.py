@@ -68,3 +68,7 @@ class Finding(NamedTuple):
     side: Span
     outcome: Outcome
     display: int = 0
+
+
+#: The outcomes of each statement, by its identity.
+Judged = dict[int, list[Outcome]]

@@ -7,7 +7,7 @@ from ..meaning.claims import Model
 from ..numerics.domains import generator
 from ..numerics.sampling import Corners, Spread, Style
 
-Sizes = Literal["distinct", "with ones", "equal", "large", "huge", "tiny"]
+Sizes = Literal["distinct", "with ones", "equal", "large", "larger", "huge", "tiny"]
 ORDINARY, BROAD, WILD = Spread
 
 
@@ -27,8 +27,10 @@ _EXPLORING = (
     Plan(0, BROAD, "distinct", lean=-1),
     Plan(0, BROAD, "distinct", lean=1),
     Plan(0, BROAD, "with ones", same_indices=True),
-    Plan(0, WILD, "huge"),
+    Plan(0, BROAD, "huge"),
     Plan(0, BROAD, "distinct"),
+    Plan(0, ORDINARY, "larger"),
+    Plan(0, ORDINARY, "equal", Corners.ALL, same_indices=True),
     Plan(0, ORDINARY, "distinct", Corners.ALL),
     Plan(0, WILD, "with ones"),
     Plan(0, WILD, "equal", same_indices=True),
@@ -45,13 +47,15 @@ def ordinary(number: int) -> Plan:
     return Plan(number, spread, _FIRST[number % 4], same_indices=number % 3 == 1)
 
 
-def exploring(count: int, is_equality: bool) -> Plan:
-    """An identity need not hold where a number is exactly zero; an inequality must."""
-    plan = _EXPLORING[count % len(_EXPLORING)]
-    corners = min(plan.corners, Corners.SINGULAR) if is_equality else plan.corners
-    return plan._replace(
-        number=1000 + count, corners=corners, lean=plan.lean * (count < len(_EXPLORING))
-    )
+def exploring(count: int, is_identity: bool) -> Plan:
+    """An identity need not hold where a number is exactly zero; other claims must."""
+    lap, place = divmod(count, len(_EXPLORING))
+    plan = _EXPLORING[place]._replace(number=1000 + count)
+    if plan.lean and lap:  # to the far ends once, and then anywhere
+        return plan._replace(spread=WILD, lean=plan.lean * (lap == 1))
+    if plan.corners and is_identity:
+        return plan._replace(corners=Corners.SINGULAR)
+    return plan
 
 
 def tiny(number: int) -> Plan:
@@ -84,10 +88,9 @@ def _sizes(plan: Plan, seed: int, small: bool) -> tuple[int, ...]:
         return (distinct[0],)
     if plan.sizes == "with ones":
         return tuple(rng.permutation([1, 2, 3]).tolist() + rng.integers(1, 5, 5).tolist())
-    if plan.sizes == "huge":
-        return tuple(
-            (10 ** rng.uniform(0, 3.3 if plan.number % 2 else 1.8, 8)).astype(int).tolist()
-        )
+    if plan.sizes in ("larger", "huge"):
+        least, most = (30, 60) if plan.sizes == "larger" else (200, 3000)
+        return tuple(rng.permutation([*rng.integers(least, most, 2), 2])[:2].tolist() + distinct)
     return (
         tuple(rng.permutation([9, 10, 11, 12]).tolist() + distinct)
         if plan.sizes == "large"

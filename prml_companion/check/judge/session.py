@@ -2,27 +2,32 @@
 
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 from ..diagnostics import Problem, Source, Span, limits
 from ..diagnostics import messages as say
 from ..documents import Document, Enter, Event, Heading, Leave, Macros, Math, Prose, Unreadable
-from ..meaning.inline import read_inline
-from ..meaning.prose import Lead, Passage
-from ..meaning.scope import Builtins, Premise, Scope
+from ..meaning.leads import Lead
+from ..meaning.prose import Passage, Piece, goes_on, with_afterword
+from ..meaning.scope import Builtins, Scope
 from ..numerics.densities import DENSITIES
 from ..numerics.functions import FUNCTIONS
-from ..syntax import Relation, read_statements
-from ..tex import MacroTable, Row, lex, rows_of
+from ..syntax import Relation, Statement, read_statements
+from ..tex import MacroTable, Row, lex, rows_of, spelled
 from ..tex.spelling import only_relations
+from ..tex.text import texts_in
+from ..tex.tokens import Tokens
 from ..tex.vocabulary import IMPLICATIONS, RELATIONS, SYNONYMS
 from .displays import Thread, judge_display
 from .outcomes import Finding, Outcome
-from .steps import Setting
+from .setting import Setting
 
 _BOX = 100  # the level of an exercise or the like, below every heading
+_LOOK_AHEAD = 24  # events
 _FIRST_SIGN = re.compile(
     r"(?:\s|&|\\begin\{[\w*]+\}|\\label\{[^{}]*\}|\\q?quad|\\[,; ])*(\\[A-Za-z]+|.)"
 )
@@ -30,11 +35,9 @@ _FIRST_SIGN = re.compile(
 
 def findings(document: Document, seed: int, strict: bool = False) -> Iterator[Finding]:
     """What is found about each displayed relation of a note, in order."""
-    session = Session(document.source, seed, strict)
-    displays = [event for event in document.events if isinstance(event, Math) and event.display]
-    following = {id(display): after for display, after in zip(displays, displays[1:], strict=False)}
-    for event in document.events:
-        yield from session.feed(event, following.get(id(event)))
+    session, events = Session(document.source, seed, strict), document.events
+    for at, event in enumerate(events):
+        yield from session.feed(event, events[at + 1 : at + _LOOK_AHEAD])
 
 
 class Session:
@@ -44,9 +47,9 @@ class Session:
         self._setting = Setting(source, seed, strict)
         self._macros = MacroTable()
         self._sections = [(0, Scope(Builtins(FUNCTIONS, DENSITIES)))]
-        self._passage = Passage()
-        self._passing: tuple[Premise, ...] = ()
+        self._passage = Passage(heeded=not strict)
         self._thread = Thread()
+        self._list_lead = Lead()
 
     def fork(self) -> "Session":
         """A copy that can be fed a display without changing this one, until this one is fed."""
@@ -59,11 +62,11 @@ class Session:
     def _scope(self) -> Scope:
         return self._sections[-1][1]
 
-    def feed(self, event: Event, following: Math | None = None) -> list[Finding]:
-        """``following`` is the next display, which may go on from this one."""
+    def feed(self, event: Event, ahead: Sequence[Event] = ()) -> list[Finding]:
+        """``ahead`` are the next few events, which may go on from a display."""
         match event:
             case Prose(text):
-                self._passage.add_words(text)
+                self._passage.add_words(text, self._scope)
             case Heading() | Enter() | Leave():
                 self._end_passage()
                 self._move(event)
@@ -75,9 +78,9 @@ class Session:
                 except Problem as problem:
                     return [_unread(Span(start, start + len(tex)), problem, start)]
             case Math(display=False):
-                self._inline(event)
+                self._passage.add_formula(self._inline(event), event.span, self._scope)
             case Math():
-                return self._display(event, following)
+                return self._display(event, ahead)
         return []
 
     def _move(self, event: Heading | Enter | Leave) -> None:
@@ -91,41 +94,41 @@ class Session:
         self._sections.append((level, self._scope.child()))
 
     def _end_passage(self) -> Setting:
-        lead = Lead() if self._setting.strict else self._passage.lead()
-        setting = replace(self._setting, lead=lead, passing=self._passage.still_open(self._passing))
-        if not setting.strict:
-            self._passage.record(self._scope)
-        self._passage, self._passing = Passage(), ()
-        return setting
+        passage, self._passage = self._passage, Passage(heeded=not self._setting.strict)
+        passage.record(self._scope)
+        return replace(self._setting, lead=passage.lead(), passing=passage.special_values())
 
     def _rows(self, math: Math) -> list[Row]:
         until = math.span.end if math.is_group else None
         return rows_of(self._macros.expand(lex(math.tex, math.start), until))
 
-    def _inline(self, math: Math) -> None:
+    def _inline(self, math: Math) -> list[Statement]:
         """Inline math claims nothing, so what cannot be read in it is no fault."""
-        statements = []
         with suppress(Problem, RecursionError):
-            statements = read_statements(self._rows(math))
-            lead = None if self._setting.strict else self._passage.lead
-            self._passing = (*self._passing, *read_inline(statements, self._scope, lead))[
-                -limits.PREMISES :
-            ]
-        self._passage.add_formula(statements, math.span)
+            return read_statements(self._rows(math))
+        return []
 
-    def _display(self, math: Math, following: Math | None) -> list[Finding]:
+    def _display(self, math: Math, ahead: Sequence[Event]) -> list[Finding]:
         setting = self._end_passage()
-        sign = _FIRST_SIGN.match(following.tex) if following else None
-        leads_on = bool(
-            sign
-            and SYNONYMS.get(sign[1], sign[1]) in IMPLICATIONS
-            and sign[1] not in (r"\therefore", "∴")
+        rest = list(
+            takewhile(
+                lambda e: isinstance(e, Prose) or (isinstance(e, Math) and not e.display), ahead
+            )
         )
+        following = ahead[len(rest)] if len(rest) < len(ahead) else None
+        self._thread.leads_on = isinstance(following, Math) and _starts_with_an_arrow(following)
+        is_listed = math.opener == "$"  # as the items of a list of assumptions are
+        lead = self._list_lead if is_listed and not setting.lead.has_words else setting.lead
+        self._list_lead = lead if is_listed else Lead()
+        words_after = rest[0].text[:100] if rest and isinstance(rest[0], Prose) else ""
         try:
             rows = self._rows(math)
-            found = judge_display(
-                read_statements(rows), rows, self._scope, setting, self._thread, leads_on
-            )
+            afterword = partial(self._with_afterword, rows, rest if goes_on(words_after) else [])
+            setting = replace(setting, lead=replace(lead, rest=words_after), afterword=afterword)
+            statements = [
+                replace(s, trailing=s.trailing or is_listed) for s in read_statements(rows)
+            ]
+            found = judge_display(statements, rows, self._scope, setting, self._thread)
         except (Problem, RecursionError) as error:
             problem = error if isinstance(error, Problem) else say.TOO_DEEP(limit=limits.NESTING)
             signs = [
@@ -135,6 +138,39 @@ class Session:
             ]
             return [_unread(span, problem, math.start) for span in signs or [math.span]]
         return [finding._replace(display=math.start) for finding in found]
+
+    def _with_afterword(self, rows: list[Row], rest: list[Event], scope: Scope) -> Scope | None:
+        """The rest of the display's sentence, and the words of its reasons without their claims."""
+        sentence: list[Piece] = []
+        for event in rest:
+            if isinstance(event, Math):
+                sentence.append((self._inline(event), event.span))
+            elif isinstance(event, Prose):
+                sentence.append(event.text)
+        reasons: list[list[Piece]] = []
+        for parts in (
+            parts for row in rows for parts in texts_in([*row.tokens, *row.reason_tokens])
+        ):
+            reasons.append(
+                [
+                    (_mentions(part), part[0].span) if is_math else spelled(part)
+                    for is_math, part in parts
+                ]
+            )
+        return with_afterword([sentence, *reasons], scope)
+
+
+def _mentions(tokens: Tokens) -> list[Statement]:
+    return [statement for statement in read_statements([Row(tokens)]) if not statement.relations]
+
+
+def _starts_with_an_arrow(math: Math) -> bool:
+    sign = _FIRST_SIGN.match(math.tex)
+    return bool(
+        sign
+        and SYNONYMS.get(sign[1], sign[1]) in IMPLICATIONS
+        and sign[1] not in (r"\therefore", "∴")
+    )
 
 
 def _unread(span: Span, problem: Problem, display: int) -> Finding:

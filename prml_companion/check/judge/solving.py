@@ -21,6 +21,8 @@ _ITERATIONS = 60  # a double root halves its distance each time
 _DIFFERENCE = 1e-5
 _SETTLED = 1e-10
 _LOOSEST = 1e-6  # the most that a solution may be in doubt
+_LEAST_DOUBT = 1e-10  # since at a double root the steps understate it
+_UNDERFLOW = 1e-200
 _MOST_INDICES = 16
 
 
@@ -38,6 +40,8 @@ def _solved(world: World) -> World:
     with world.aside() as reads:
         gaps, errors = _residuals(Context(world))
     if (abs(gaps) <= 16 * errors).all():
+        if world.style.spread and not world.style.corners and errors.max() < _UNDERFLOW:
+            raise say.UNDERFLOW()
         return world
     movable = [
         key for key in world.unmoved if key in reads and name_of(key) not in world.model.generic
@@ -65,12 +69,14 @@ def _gauss_newton(world: World, moves: Moves) -> World | None:
         inverse = np.linalg.pinv(slopes / scales[:, None], rcond=1e-7) / scales
         step, doubt = -inverse @ gaps, (abs(inverse) @ errors).max()
         length = abs(step).max()
+        if abs(slopes).max() < _UNDERFLOW:  # far out in a tail, which is no root
+            return None
         if length < _SETTLED + 4 * doubt:
             # A short step may also mean that the gaps cannot be closed any further.
             is_met = (
                 abs(gaps + slopes @ step) <= 1e-3 * abs(gaps) + 16 * errors + 1e-13 * scales
             ).all()
-            world = moves.after(world, step, slack=4 * (length + doubt) + 1e-15)
+            world = moves.after(world, step, slack=4 * (length + doubt) + _LEAST_DOUBT)
             _residuals(Context(world))
             return world if is_met and world.slack < _LOOSEST and is_inside(world) else None
         for share in 0.5 ** np.arange(8) * min(1, 2 / length):

@@ -1,147 +1,165 @@
 """Judge one displayed statement: what it defines, what it assumes, and what it claims."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..diagnostics import Code, Problem
 from ..diagnostics import messages as say
-from ..meaning.assumptions import assume, declare
-from ..meaning.definitions import define, defined_ends
+from ..diagnostics.problems import UnsupportedError
+from ..meaning.assumptions import assume, declare, note_unread
+from ..meaning.definitions import define, defined_ends, is_update
 from ..meaning.intent import Intent, intent_of
+from ..meaning.restating import as_solution
 from ..meaning.scope import Grade, Scope
-from ..syntax import Statement, tree
+from ..syntax import Relation, Statement, tree
 from ..tex.rows import Mark
+from .blame import odd_one_out
 from .outcomes import Outcome
-from .steps import Setting, Steps
+from .setting import Setting
+from .steps import Steps
 
 DEFINED = Outcome("defined", Code.DEFINITION, say.DEFINES())
 PREMISE = Outcome("assumed", Code.PREMISE, say.IS_PREMISE())
 CONDITION = Outcome("assumed", Code.CONDITION, say.IS_CONDITION())
 _UPDATE = Outcome("assumed", Code.UPDATE, say.IS_UPDATE())
+_REDEFINED = Outcome("defined", Code.REDEFINITION, say.REDEFINES())
 _DECLARED = {
     Code.DECLARATION: Outcome("defined", Code.DECLARATION, say.DECLARES()),
     Code.DISTRIBUTION: Outcome("assumed", Code.DISTRIBUTION, say.IS_DISTRIBUTION()),
     Code.CONDITION: CONDITION,
 }
 _SKIPPED = Outcome("exempt", Code.EXEMPT, "")
-#: What leaves a relation open to being a premise rather than a claim.
+#: Besides a failure, these leave a relation open to being a premise rather than a claim.
 _NOT_AN_IDENTITY = (Code.UNSTATED, Code.EMPTY)
+_UNLESS_REPAIRED = (Intent.PERHAPS_PREMISE, Intent.PERHAPS_REDEFINITION, Intent.LIKELY_REDEFINITION)
 
 
 @dataclass(frozen=True)
 class Judge:
-    """``marks`` holds those of the display's rows. Definitions and premises go to ``scope``."""
+    """Definitions and premises go to ``scope``.
+
+    Attributes:
+        marks: Those of the display's rows.
+        intent: What a relation that is no identity is, whatever the words before it say.
+        is_first: Whether no equation of the same display has come before.
+    """
 
     scope: Scope
     setting: Setting
     marks: Mapping[int, Mark]
+    intent: Intent | None = None
+    is_first: bool = True
 
-    def mark(self, statement: Statement, at: int) -> Mark:
-        return self.marks.get(statement.relations[at].row, "")
+    def mark(self, relation: Relation) -> Mark:
+        return self.marks.get(relation.row, "")
 
     def introduced(self, statement: Statement) -> dict[int, Outcome]:
         """Record what a statement defines or declares, and give those relations their outcomes."""
-        count = len(statement.relations)
-        is_marked = any(self.mark(statement, at) in ("exempt", "refute") for at in range(count))
+        every = range(len(statement.relations))
+        is_marked = any(
+            self.mark(relation) in ("exempt", "refute") for relation in statement.relations
+        )
         try:
+            if not is_marked and is_update(statement, self.scope):
+                return {0: _UPDATE}
+            solved = None if is_marked else self._as_answer(statement)
             if found := defined_ends(statement, self.scope, only_explicit=is_marked):
-                return dict.fromkeys(found, DEFINED)
+                return dict.fromkeys(found, solved or DEFINED)
             if not is_marked and (code := declare(statement, self.scope, displayed=True)):
-                return dict.fromkeys(range(count), _DECLARED[code])
+                return dict.fromkeys(every, _DECLARED[code])
         except Problem as problem:
-            return dict.fromkeys(range(count), Outcome.of(problem))
+            return dict.fromkeys(every, Outcome.of(problem))
         return {}
 
-    def outcomes(
-        self,
-        statement: Statement,
-        known: dict[int, Outcome],
-        local: Scope,
-        intent: Intent | None = None,
-        is_first: bool = True,
-    ) -> list[Outcome]:
-        """One for each relation. Claims are tried in ``local``, which has the side conditions.
-
-        ``intent`` overrides what the note's words would make of a relation that is no identity.
-        """
-        start, stop = (
-            int(0 in known),
-            len(statement.relations) - (len(statement.relations) - 1 in known),
+    def _as_answer(self, statement: Statement) -> Outcome | None:
+        r"""A new name such as ``\hat w``, after an equation in w, is claimed to solve that."""
+        found = as_solution(statement, self.scope, any_premise=self.intent == Intent.CLAIM)
+        if not found:
+            return None
+        answer, premise = found
+        scope = self.scope.child()
+        for name in premise.names:
+            scope.premises[name] = None
+        assume(answer, scope, Grade.MARKED)
+        equation = Statement(
+            (premise.left, premise.right), (Relation(premise.sign, premise.origin),)
         )
-        steps = Steps(statement.part(start, max(start, stop)), local, self.setting)
-        found = [
-            known.get(start + at) or self._outcome(steps, at, intent, is_first)
-            for at in range(stop - start)
-        ]
-        notes = [steps.odd_one_out(found, at) for at in range(len(found))]
-        judged = {
-            start + at: own.noting(note) if note else own
-            for at, (own, note) in enumerate(zip(found, notes, strict=True))
-        }
-        return [(known | judged)[at] for at in range(len(statement.relations))]
+        outcome = Steps(equation, scope, replace(self.setting, doubts=False)).judge(0)
+        note = say.PUT_INTO(line=self.setting.line(premise.origin))
+        return (
+            replace(outcome, span=answer.sides[1].span).noting(note)
+            if outcome.fails
+            else outcome
+            if outcome.holds
+            else None
+        )
 
-    def _outcome(self, steps: Steps, at: int, intent: Intent | None, is_first: bool) -> Outcome:
-        statement = steps.statement
-        mark, step = self.mark(statement, at), statement.part(at, at + 1)
+    def outcomes(
+        self, statement: Statement, known: dict[int, Outcome], local: Scope
+    ) -> list[Outcome]:
+        """One for each relation. Claims are tried in ``local``, which has the side conditions."""
+        count = len(statement.relations)
+        start, stop = int(0 in known), count - (count - 1 in known)
+        steps = Steps(statement.part(start, max(start, stop)), local, self.setting)
+        found = [known.get(start + at) or self._outcome(steps, at) for at in range(stop - start)]
+        judged = dict(known)
+        for at, outcome in enumerate(found):
+            note = odd_one_out(steps, found, at)
+            judged[start + at] = outcome.noting(note) if note else outcome
+        return [judged[at] for at in range(count)]
+
+    def _outcome(self, steps: Steps, at: int) -> Outcome:
+        statement, relation = steps.statement, steps.statement.relations[at]
+        mark = self.mark(relation)
         if mark == "exempt":
             return _SKIPPED
-        if step.signs == (r"\leftarrow",) and isinstance(step.sides[0], tree.Name):
-            return _UPDATE
         outcome = steps.judge(at, strict=mark == "refute")
-        is_open = outcome.fails or outcome.code in _NOT_AN_IDENTITY
-        if (
-            outcome.holds
-            or mark == "refute"
-            or not (is_open or mark == "assume" or intent == Intent.PREMISE)
-        ):
+        if outcome.holds or mark == "refute":
             return outcome
-        is_last = at == len(statement.relations) - 1
-        if mark == "assume" or (
-            step.relations[0].is_demanded and isinstance(step.sides[1], tree.Number)
+        is_demanded = relation.is_demanded and isinstance(statement.sides[at + 1], tree.Number)
+        is_last = at == len(statement.relations) - 1 or "=" not in statement.signs
+        if mark == "assume" or is_demanded or (self.intent == Intent.PREMISE and is_last):
+            return self._assumed(steps, at, outcome, Grade.MARKED)
+        if (
+            self.intent
+            or self.setting.strict
+            or not (outcome.fails or outcome.code in _NOT_AN_IDENTITY)
         ):
-            return self._assumed(step, steps, outcome, Grade.MARKED)
-        if intent == Intent.PREMISE and (is_last or "=" not in statement.signs):
-            return self._assumed(step, steps, outcome, Grade.MARKED)
-        if intent or self.setting.strict:
             return outcome
         return self._as_intended(
-            intent_of(steps.general, at, self.setting.lead, is_first), steps, at, outcome
+            intent_of(steps.general, at, self.setting.lead, self.is_first), steps, at, outcome
         )
 
     def _as_intended(self, intent: Intent, steps: Steps, at: int, outcome: Outcome) -> Outcome:
-        step = steps.statement.part(at, at + 1)
-        if intent in (Intent.PREMISE, Intent.STATIONARY):
-            return self._assumed(step, steps, outcome, Grade.STATED, intent == Intent.STATIONARY)
-        if intent in (Intent.CLAIM, Intent.UPDATE):
-            return _UPDATE if intent == Intent.UPDATE else outcome
-        if intent != Intent.PERHAPS_LONE and steps.repair(at):
-            return outcome  # one edit from a true line is a slip
-        if intent in (Intent.PERHAPS_PREMISE, Intent.PERHAPS_LONE):
-            assumed = self._assumed(step, steps, outcome, Grade.DOUBTFUL)
-            return (
-                outcome
-                if assumed != PREMISE or not outcome.fails
-                else outcome.doubted(say.PERHAPS_PREMISE())
-            )
-        if not define(step.sides[0], step.sides[1], self.scope, explicit=False, again=True):
+        if intent == Intent.CLAIM or (intent in _UNLESS_REPAIRED and steps.repair(at)):
             return outcome
-        if intent == Intent.REDEFINITION:
-            return Outcome("defined", Code.REDEFINITION, say.REDEFINES())
-        return outcome.doubted(say.PERHAPS_REDEFINITION())
+        if intent == Intent.UPDATE:
+            return _UPDATE
+        if intent in (Intent.PREMISE, Intent.STATIONARY):
+            return self._assumed(steps, at, outcome, Grade.STATED, intent == Intent.STATIONARY)
+        if intent in (Intent.PERHAPS_PREMISE, Intent.UNKNOWN):
+            is_open = self._assumed(steps, at, outcome, Grade.DOUBTFUL) == PREMISE and outcome.fails
+            return outcome.doubted(say.PERHAPS_PREMISE()) if is_open else outcome
+        left, right = steps.statement.sides[at : at + 2]
+        if not define(left, right, self.scope, explicit=False, again=True):
+            return outcome
+        return (
+            outcome.doubted(say.PERHAPS_REDEFINITION())
+            if intent == Intent.PERHAPS_REDEFINITION
+            else _REDEFINED
+        )
 
     def _assumed(
-        self,
-        step: Statement,
-        steps: Steps,
-        outcome: Outcome,
-        grade: Grade,
-        is_stationary: bool = False,
+        self, steps: Steps, at: int, outcome: Outcome, grade: Grade, is_stationary: bool = False
     ) -> Outcome:
+        step, lead = steps.statement.part(at, at + 1), self.setting.lead
         is_example = isinstance(step.sides[1], tree.Matrix)  # which may fix the sizes too
         if outcome.code == Code.SHAPE and not is_example:
             return outcome
         try:
-            assume(step, self.scope, grade, is_stationary, steps.scope)
+            is_case = grade < Grade.MARKED and lead.says("case")
+            assume(step, self.scope, grade, is_stationary, is_case, steps.scope)
         except Problem as problem:
-            return Outcome.of(problem)
+            note_unread(step, problem, self.scope)
+            return PREMISE if isinstance(problem, UnsupportedError) else Outcome.of(problem)
         return PREMISE

@@ -36,7 +36,7 @@ _DRAWS = 4  # ordinary ones that are wanted; one fewer will do
 _BAD_DRAWS = 14
 _REJECTIONS = 300
 # Further draws: for a smooth identity, for integrals, for corners or premises, for an inequality.
-_SMOOTH, _INTEGRAL, _PIECEWISE, _INEQUALITY = 2, 7, 22, 88
+_SMOOTH, _INTEGRAL, _PIECEWISE, _INEQUALITY = 2, 7, 26, 91
 _CHEAP = 10_000  # operations after which no optional draw is started
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
 _CLIMBS = 2
@@ -137,9 +137,9 @@ class Trials:
                 _PIECEWISE if is_piecewise else _INTEGRAL if may_diverge else _SMOOTH
             ):
                 break
-            plan = schedule.exploring(count, is_equality)
+            plan = schedule.exploring(count, is_equality and not claim.model.equations)
             if self.work(claim) < _CHEAP * (4 if claim.model.equations else 1) or (
-                may_diverge and plan.lean
+                may_diverge and plan.lean and count < _INTEGRAL
             ):
                 with suppress(LimitError, UnsupportedError):
                     self._try(claim, plan, tally)

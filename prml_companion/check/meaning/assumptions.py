@@ -199,7 +199,11 @@ def with_free_indices(scope: Scope, sides: tuple[Node, ...], origin: Span) -> Sc
 
 
 def premise_of(
-    statement: Statement, scope: Scope, grade: Grade, is_stationary: bool = False
+    statement: Statement,
+    scope: Scope,
+    grade: Grade,
+    is_stationary: bool = False,
+    is_case: bool = False,
 ) -> Premise:
     """A statement of one relation, as a premise."""
     (left, right), (sign,), origin = statement.sides, statement.signs, statement.span
@@ -209,6 +213,11 @@ def premise_of(
         filter(resolve.model.draw_of, names_in(*sides))
     )
     solves = lone_symbol(resolve, *sides) if sign == "=" else None
+    if any(isinstance(t, terms.Table) for t in reach(*sides)) or any(
+        not law.density for law in resolve.model.laws.values()
+    ):
+        raise say.ARBITRARY_PREMISE(origin)
+    is_case |= grade == Grade.DOUBTFUL
     return Premise(
         left,
         sign,
@@ -218,6 +227,7 @@ def premise_of(
         grade,
         solves,
         is_stationary,
+        is_case,
     )
 
 
@@ -237,6 +247,7 @@ def assume(
     scope: Scope,
     grade: Grade,
     is_stationary: bool = False,
+    is_case: bool = False,
     local: Scope | None = None,
 ) -> None:
     """Record relations between known symbols as given. ``local`` may know more of their indices.
@@ -249,13 +260,18 @@ def assume(
             declare_structure(step, scope) or _declares_model(step, scope)
         ):
             continue
-        if grade > Grade.DOUBTFUL and sign in ORDERINGS and _bound(step, scope, displayed=False):
+        if (
+            grade > Grade.DOUBTFUL
+            and not is_case
+            and sign in ORDERINGS
+            and _bound(step, scope, displayed=False)
+        ):
             continue
         if sign not in (*ORDERINGS, "=", r"\ne"):
             raise say.UNUSABLE_ASSUMPTION(step.span, sign=sign)
         for left in tree.items_of(step.sides[0]):
             single = replace(step, sides=(left, step.sides[1]))
-            add_premise(premise_of(single, local or scope, grade, is_stationary), scope)
+            add_premise(premise_of(single, local or scope, grade, is_stationary, is_case), scope)
 
 
 def _declares_model(step: Statement, scope: Scope) -> bool:
@@ -280,7 +296,7 @@ def note_unread(statement: Statement, problem: Problem, scope: Scope) -> None:
 
 
 def add_premise(premise: Premise, scope: Scope) -> None:
-    is_condition = premise.sign != "=" and premise.grade > Grade.DOUBTFUL
+    is_condition = premise.sign != "=" and not premise.is_case
     table = scope.conditions if is_condition else scope.premises
     for name in premise.names:
         others = (

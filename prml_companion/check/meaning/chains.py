@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from ..diagnostics import NOWHERE, Problem
 from ..diagnostics import messages as say
-from ..syntax import Statement, tree
+from ..syntax import Relation, Statement, tree
 from ..syntax.tree import Name, Node
 from ..tex.vocabulary import MATRIX_ORDERINGS, ORDERINGS
 from . import names, terms
-from .assumptions import FREE_INDEX, lone_symbol, with_free_indices
+from .assumptions import FREE_INDEX, assume, lone_symbol, with_free_indices
 from .claims import Claim, Equation, Model
 from .constants import up_to_a_constant
 from .dependence import free, names_in, unknowns
@@ -17,7 +17,7 @@ from .laws import declare_joint, undefined_densities
 from .names import UnknownIndex
 from .readings import Reading
 from .resolver import Resolver
-from .scope import Family, Formula, Premise, Scope
+from .scope import Family, Formula, Grade, Premise, Scope
 from .sets import read_set
 from .shapes import check_shapes
 from .terms import Term
@@ -93,6 +93,7 @@ def read_chain(statement: Statement, reading: Reading, varying: tuple[Node, ...]
         scope.symbols[letter] = FREE_INDEX
     _impose(others, resolve)
     resolve.model.generic, resolve.model.independent = reading.generic, reading.independent
+    resolve.model.counted |= reading.discrete
     return Chain(statement, sides, resolve, varying, guessed)
 
 
@@ -115,14 +116,14 @@ def _term_or_problem(resolve: Resolver, node: Node) -> Term | Problem:
 
 
 def _free_index(sides: tuple[Term | Problem, ...], nodes: list[Node], scope: Scope) -> str | None:
-    """An index that is free on every side needs no declaration."""
-    if not all(isinstance(side, UnknownIndex) for side in sides) or not isinstance(
-        sides[0], UnknownIndex
-    ):
+    """An index that is free on every side, other than a number, needs no declaration."""
+    lettered = [(side, node) for side, node in zip(sides, nodes, strict=True) if node.letters]
+    problems = [side for side, _ in lettered if isinstance(side, UnknownIndex)]
+    if not problems or len(problems) < len(lettered):
         return None
-    letter = names.key(sides[0].name)
+    letter = names.key(problems[0].name)
     is_free = letter in _INDEX_LETTERS and letter not in scope.symbols
-    return letter if is_free and all(letter in node.letters for node in nodes) else None
+    return letter if is_free and all(letter in node.letters for _, node in lettered) else None
 
 
 def _with_implied_joint(statement: Statement, scope: Scope) -> tuple[Scope, bool]:
@@ -153,6 +154,12 @@ def _with_substitutions(scope: Scope, premises: tuple[Premise, ...]) -> tuple[Sc
     others = []
     scope = scope.child() if premises else scope
     for premise in premises:
+        if premise.sign != "=":
+            step = Statement(
+                (premise.left, premise.right), (Relation(premise.sign, premise.origin),)
+            )
+            assume(step, scope, Grade.MARKED)
+            continue
         inner = with_free_indices(scope, (premise.left, premise.right), premise.origin)
         resolve = Resolver(inner)
         left, right = resolve(premise.left), resolve(premise.right)

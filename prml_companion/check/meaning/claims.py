@@ -7,7 +7,7 @@ from ..diagnostics import Span
 from .terms import Draw, Symbol, Term
 
 #: Other ways in which authors use a piece of notation.
-Usage = Literal["logarithm of a product", "other layout", "proportional logarithm"]
+Usage = Literal["logarithm of a product", "other layout", "proportional logarithm", "bits"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Model:
     #: The premises: equations, and the tests that a draw must pass besides.
     equations: tuple[Equation, ...] = ()
     premises: tuple[Term, ...] = ()
-    #: Symbols that the premises may not move, such as a matrix that is said to be invertible.
+    #: Symbols that are never singular or at a corner, and that no premise may move there.
     generic: frozenset[str] = frozenset()
     #: Variables of an arbitrary density that are summed over, and so are not continuous.
     counted: set[str] = field(default_factory=set)

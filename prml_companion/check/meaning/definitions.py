@@ -7,7 +7,7 @@ from ..syntax import Statement, tree
 from ..syntax.tree import Name, Node
 from . import names, operators, terms
 from .declarations import add_function, declare_name, declare_sizes
-from .dependence import free, names_in, reach, unknowns
+from .dependence import free, name_of, reach, unknowns
 from .derived import variable_of
 from .laws import declare_joint, is_factorisation, make_random, undefined_densities
 from .names import DENSITY_HEADS, UnknownIndex, UnknownName, key, text_of
@@ -17,12 +17,15 @@ from .sets import ONE
 from .terms import RUNNING, Draw, Term
 
 _INVERSE = tree.Scripts(sup=tree.Script("-1", tree.Listing((tree.Negative(ONE),))))
+#: Built-in letters that notes give meanings of their own.
+_OFTEN_REUSED = ("I", "e", r"\pi", r"\Phi", r"\psi", r"\Psi", "B")
+_ELEMENTARY = ("exp", "ln", "sin", "cos", "tanh", "max", "min", "norm", "tr")
 
 
 def defined_ends(statement: Statement, scope: Scope, only_explicit: bool = False) -> list[int]:
     """Record what a chain defines at either end, and return the positions of those relations."""
     signs, sides = statement.signs, statement.sides
-    if tree.Dots() in tree.items_of(sides[1]):  # n = 1, ..., N
+    if is_update(statement, scope) or tree.Dots() in tree.items_of(sides[1]):  # n = 1, ..., N
         return []
     may_define = signs[0] == ":=" or (signs[0] == "=" and not only_explicit)
     if may_define and define(sides[0], sides[1], scope, explicit=signs[0] == ":="):
@@ -33,6 +36,17 @@ def defined_ends(statement: Statement, scope: Scope, only_explicit: bool = False
     ):
         return [len(signs) - 1]
     return []
+
+
+def is_update(statement: Statement, scope: Scope) -> bool:
+    r"""``w \leftarrow w - g``, or the same with ``:=``."""
+    name, value = statement.sides[:2]
+    if not isinstance(name, Name) or statement.signs[0] not in (":=", r"\leftarrow"):
+        return False
+    is_reused = key(name) in scope.symbols and any(
+        isinstance(n, Name) and names.without_power(n) == name for n in value.walk()
+    )
+    return is_reused or statement.signs[0] != ":="
 
 
 def would_define(statement: Statement, scope: Scope) -> bool:
@@ -103,20 +117,39 @@ def is_new(left: Node, right: Node, scope: Scope) -> bool:
         return not called and head is not None and _is_labelled(head, scope)
     except Problem:
         return bool(called and _is_an_operator(called[0], scope))
-    if left in (Name("I"), Name("e")) and not resolve.knows(next(iter(left.letters))):
+    if (
+        head
+        and key(head) not in scope.symbols
+        and key(head) not in scope.functions
+        and key(head) in _OFTEN_REUSED
+    ):
         return _cannot_be_built_in(term, resolve.attempt(right), resolve)
     is_overridden = isinstance(term, terms.Expectation | terms.Negative)
     return bool(called and is_overridden and _is_an_operator(called[0], scope))
 
 
 def _cannot_be_built_in(left: Term, right: Term | None, resolve: Resolver) -> bool:
-    """An integral is no identity matrix, and what varies is not Euler's number."""
+    """A number is no identity matrix, and an elementary formula is neither pi nor Phi."""
     if right is None:
-        return True
-    if isinstance(left, terms.Constant):
-        return bool(unknowns(resolve.model, right))
-    has_arrays = any(draw.shape for draw in resolve.model.draws.values())
-    return not (has_arrays or resolve.model.families or isinstance(right, terms.Matrix))
+        return not isinstance(left, terms.Apply) and left != terms.Constant("pi")
+    if any(isinstance(part, terms.Identity) for part in left.walk()):
+        has_arrays = any(draw.shape for draw in resolve.model.draws.values())
+        return not (
+            has_arrays
+            or isinstance(right, terms.Matrix)
+            or any(isinstance(p, terms.Identity) for p in right.walk())
+        )
+    is_elementary = not any(
+        isinstance(part, terms.Integral | terms.Expectation | terms.Limit | terms.Derivative)
+        or part == terms.INFINITY
+        or (isinstance(part, terms.Apply) and part.name not in _ELEMENTARY)
+        for part in reach(right)
+    )
+    return (
+        isinstance(left, terms.Constant | terms.Apply)
+        and is_elementary
+        and bool(unknowns(resolve.model, right))
+    )
 
 
 def _is_an_operator(head: Name, scope: Scope) -> bool:
@@ -134,7 +167,10 @@ def _can_be_a_function(head: Name, arguments: tree.Listing, right: Node, scope: 
         return False
     if head.letter in DENSITY_HEADS:
         return True
-    if operators.is_standard(head) and not operators.is_italic(head):
+    has_power = any(isinstance(item, Name) and item.sup for item in listed)
+    if operators.is_standard(head) and (
+        not operators.is_italic(head) or (has_power and head.letter == "E")
+    ):
         return False
     resolve = Resolver(scope)
     if not operators.is_about_chance(resolve, arguments) and head.letter != "E":
@@ -143,9 +179,14 @@ def _can_be_a_function(head: Name, arguments: tree.Listing, right: Node, scope: 
     inner = resolve.binding(key(name) for name in variables if resolve.attempt(name) is None)
     if (term := inner.attempt(right)) is None:
         return any(name.letter in right.letters for name in variables)
-    return not free(resolve.model, term).isdisjoint(
-        names_in(*filter(None, map(inner.attempt, variables)))
-    )
+    own = [
+        part
+        for part in map(inner.attempt, variables)
+        if isinstance(part, terms.Symbol | terms.Member)
+    ]
+    if operators.is_standard(head) and any(part.definition for part in own):
+        return False
+    return not free(resolve.model, term).isdisjoint(filter(None, map(name_of, own)))
 
 
 def _is_parameter(node: Node) -> bool:

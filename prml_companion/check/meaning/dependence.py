@@ -43,6 +43,7 @@ def mentioned(model: Model, *roots: Term) -> set[str]:
         names.add(name := waiting.pop())
         family = model.families.get(name)
         more: list[Term] = [symbol for symbol, _ in family.specials] if family else []
+        more += model.dependent.get(name, ())
         for key, law in model.laws.items() if averages else ():
             if name == (key if isinstance(key, str) else key[0]):
                 more += [law.density] if law.density else []

@@ -39,9 +39,8 @@ def body_of(resolve: Resolver, head: str, function: Function) -> terms.Call:
     return terms.Call(resolve.definition(head + "()", function.body, function.origin))
 
 
-def derived_density(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
+def derived_density(resolve: Resolver, head: str, name: Name, arguments: tree.Listing) -> Term:
     """p(own, given) / p(given), each a product of factors summed over their other variables."""
-    head = names.key(name)
     own, given = (
         [variable_of(item) for item in part] for part in (arguments.items, arguments.given)
     )
@@ -79,6 +78,7 @@ def _factors(
             for function in overloads(scope, head, variable)
             if variable in function.own
             and isinstance(function.body, Formula)
+            and all(variable_of(parameter) is parameter for parameter in function.given)
             and not any(parameter in covered for parameter in function.own)
             and not _closes_cycle(function, chosen)
         ]

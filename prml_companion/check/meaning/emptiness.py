@@ -75,7 +75,7 @@ def _with_functions(claim: Claim) -> Generalised | None:
     listed = ", ".join(sorted(direct))
     variables = ", ".join(sorted({target_of(v) or "" for own in direct.values() for v in own}))
     return Generalised(
-        replace(claim, model=replace(model, dependent=direct)),
+        replace(claim, model=replace(model, dependent=model.dependent | direct)),
         say.ANY_FUNCTION(names=listed, variables=variables),
         bool(bare) and all(sides) and all(len(own) == 1 for own in dependent.values()),
         all(sides) and not bare,

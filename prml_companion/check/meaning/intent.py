@@ -1,20 +1,37 @@
-"""Decide what a displayed relation is meant as, if it turns out not to be an identity."""
+"""Decide what a displayed relation is meant as, if it turns out not to be an identity.
+
+Words alone are a poor guide, so its form counts too. A slip is a botched identity, and mostly has
+the same symbols on both sides; a premise ties different symbols together.
+"""
 
 from enum import Enum, auto
 
-from ..syntax import Role, Statement
+from ..syntax import Role, Statement, tree
 from ..syntax.tree import Name
 from ..tex.vocabulary import ORDERINGS
 from . import names, terms
 from .assumptions import is_range, lone_symbol
 from .chains import Chain
+from .claims import Model
 from .definitions import gives_way
-from .dependence import reach, unknowns
-from .prose import Lead
+from .dependence import free, name_of, reach, unknowns
+from .leads import Lead
 from .readings import bearing_on
 from .resolver import Resolver
 from .scope import Defined, Grade, Scope
+from .structure import declare_structure
 from .terms import Term
+
+#: What is worked out, so that an equation for it is a claim.
+_WORKED_OUT = (
+    terms.Derivative,
+    terms.Expectation,
+    terms.Integral,
+    terms.Limit,
+    terms.Density,
+    terms.Posterior,
+)
+_SIMPLE = (Name, tree.Number, tree.Sum, tree.Negative, tree.Product, tree.Factor, tree.Bars)
 
 
 class Intent(Enum):
@@ -23,25 +40,32 @@ class Intent(Enum):
     STATIONARY = auto()  # a premise that sets a derivative to zero
     UPDATE = auto()  # the symbol on the left takes a new value
     REDEFINITION = auto()
+    UNKNOWN = auto()  # no slip, and perhaps a premise
+    # These three are slips if one small edit makes them true.
     PERHAPS_PREMISE = auto()
-    PERHAPS_LONE = auto()  # the same, of an equation for a free symbol, which no edit can mend
     PERHAPS_REDEFINITION = auto()
+    LIKELY_REDEFINITION = auto()
 
 
-def is_side_condition(statement: Statement, scope: Scope) -> bool:
-    r"""As in ``..., \quad i \ne j``: set apart, it gives a free symbol a range or a bound."""
-    if statement.role == Role.CONDITION:
+def is_side_condition(statement: Statement, scope: Scope, beside_equation: bool) -> bool:
+    r"""As in ``..., \quad i \ne j``: set apart, it gives free symbols a range or a bound."""
+    if statement.role in (Role.CONDITION, Role.MENTION):
         return True
     if statement.role == Role.STEP and not statement.trailing:
         return False
     sides = statement.sides[:1] if statement.signs[:1] == (r"\in",) else statement.sides
     listed = [name for side in sides for name in names.listed_names(side) if name]
-    free = [name for name in listed if not isinstance(scope.symbols.get(names.key(name)), Defined)]
+    drawn = [name for name in listed if not isinstance(scope.symbols.get(names.key(name)), Defined)]
     if statement.signs[:1] == (r"\in",) or is_range(statement):
-        return bool(free)
-    return ORDERINGS.union([r"\ne"]).issuperset(statement.signs) and any(
-        not (n.sub or n.sup) for n in free
+        return bool(drawn)
+    if not ORDERINGS.union([r"\ne"]).issuperset(statement.signs):
+        return False
+    nodes = [node for side in sides for node in side.walk()]
+    is_simple = all(isinstance(n, _SIMPLE) and not getattr(n, "is_word", False) for n in nodes)
+    is_bound = (
+        beside_equation and is_simple and any(isinstance(side, tree.Number) for side in sides)
     )
+    return is_bound or any(not (name.sub or name.sup) for name in drawn)
 
 
 def is_substitution(statement: Statement, scope: Scope) -> bool:
@@ -52,122 +76,172 @@ def is_substitution(statement: Statement, scope: Scope) -> bool:
     left, right = map(resolve.attempt, statement.sides)
     if not left or not right:
         return False
-    return bool(lone_symbol(resolve, left, right)) or (
-        statement.role == Role.EXPLANATION and _normalises(left, right)
+    return bool(lone_symbol(resolve, left, right)) or is_about_form(statement, scope)
+
+
+def is_about_form(statement: Statement, scope: Scope) -> bool:
+    """``A = A^T``, ``u^T u = 1`` and the like, which say what kind of thing a free symbol is."""
+    left, right = map(Resolver(scope).attempt, statement.sides)
+    return bool(left and right and _normalises(left, right)) or declare_structure(
+        statement, scope.child()
     )
 
 
 def intent_of(chain: Chain, at: int, lead: Lead, is_first: bool) -> Intent:
     """``is_first`` says that no equation of the same display comes before the chain."""
-    statement, scope = chain.statement, chain.resolve.scope
-    sign, count = statement.signs[at], len(statement.signs)
+    statement, model = chain.statement, chain.model
     if not all(isinstance(side, Term) for side in chain.sides[at : at + 2]):
         return Intent.CLAIM
-    left, right = chain.side(at), chain.side(at + 1)
-    is_stated = not lead.is_finished and lead.ends_with("premise", within=0)
-    if sign == "=" and at == 0 and gives_way(statement.sides[0], scope):
-        return (
-            Intent.REDEFINITION
-            if is_stated or lead.says("another")
-            else Intent.PERHAPS_REDEFINITION
-        )
-    if (
-        not unknowns(chain.model, left, right)
-        and not is_stated
-        and not lone_symbol(chain.resolve, left, right)
-    ):
-        return Intent.CLAIM
-    zero = terms.number(0)
-    if sign == "=" and (right == zero and at == count - 1 or left == zero and at == 0):
-        derivatives = [
-            t
-            for s in chain.sides
-            if isinstance(s, Term)
-            for t in s.walk()
-            if isinstance(t, terms.Derivative)
-        ]
-        if is_first and lead.says("set to zero") or derivatives and count > 1:
-            return Intent.STATIONARY
-        if derivatives and not is_stated and _is_at_any_point(chain, derivatives[0]):
-            return Intent.PERHAPS_LONE
+    left, right, sign, count = (
+        chain.side(at),
+        chain.side(at + 1),
+        statement.signs[at],
+        len(statement.signs),
+    )
+    is_stated = lead.leads_with("premise")
+    if sign == "=" and at == 0 and gives_way(statement.sides[0], chain.resolve.scope):
+        return _of_second_definition(lead, is_stated)
+    if sign == "=" and (intent := _of_zero(chain, at, lead, is_first)):
+        return intent
+    is_slip_like = _is_like_an_identity(model, left, right)
+    is_stated |= lead.leads_with("named premise") and not is_slip_like
     if is_stated and (count == 1 or at == 0 or sign != "=" or isinstance(right, terms.Number)):
         # A later row in the same unknowns may be one more equation, or a step of solving.
-        used = unknowns(chain.model, left, right)
-        tied = frozenset().union(*(p.names for p in bearing_on(set(used), scope, (), Grade.STATED)))
-        return (
-            Intent.PREMISE
-            if is_first or statement.trailing or not used <= tied
-            else Intent.PERHAPS_LONE
-        )
-    if sign == "=" and at == 0 and (intent := _of_lone_symbol(chain, lead)):
+        used = unknowns(model, left, right)
+        premises = bearing_on(set(used), chain.resolve.scope, (), Grade.STATED)
+        is_new = not used <= frozenset().union(*(premise.names for premise in premises))
+        return Intent.PREMISE if is_first or statement.trailing or is_new else Intent.UNKNOWN
+    if (
+        sign == "="
+        and at == 0
+        and (intent := _of_lone_symbol(chain, lead) or _of_update(chain, lead))
+    ):
         return intent
-    is_hinted = count == 1 and (
-        lead.is_explanation
-        or lead.ends_with("assuming", "possible premise")
-        or _normalises(left, right)
+    if count > 1 or is_slip_like:
+        return Intent.CLAIM
+    is_introduced = lead.has_words or not is_first
+    if sign == "=" and (
+        is_introduced and _ties_strangers(model, left, right) or _normalises(left, right)
+    ):
+        return Intent.PERHAPS_PREMISE
+    is_hinted = lead.ends_with("assuming", "possible premise") or lead.is_followed_by(
+        "named premise"
     )
     return (
-        Intent.PERHAPS_PREMISE if is_hinted and (is_first or lead.is_explanation) else Intent.CLAIM
+        Intent.PERHAPS_PREMISE if lead.is_explanation or (is_hinted and is_first) else Intent.CLAIM
     )
 
 
-def _is_at_any_point(chain: Chain, derivative: terms.Derivative) -> bool:
-    """A derivative at a point that the note has defined is claimed to vanish there."""
-    return getattr(derivative.variable, "definition", None) is None and chain.sides[0] is derivative
+def _of_second_definition(lead: Lead, is_stated: bool) -> Intent:
+    if is_stated or lead.says("redefinition"):
+        return Intent.REDEFINITION
+    if lead.says("rewriting") or lead.ends_with("conclusion"):
+        return Intent.CLAIM
+    return Intent.LIKELY_REDEFINITION if lead.says("another") else Intent.PERHAPS_REDEFINITION
+
+
+def _of_zero(chain: Chain, at: int, lead: Lead, is_first: bool) -> Intent | None:
+    """A chain that ends at 0, or starts there, may set a derivative to zero."""
+    left, right, count = chain.side(at), chain.side(at + 1), len(chain.statement.signs)
+    zero = terms.number(0)
+    if not ((right == zero and at == count - 1) or (left == zero and at == 0)):
+        return None
+    if not unknowns(chain.model, left, right) or lead.says("in general"):
+        return None
+    parts = [part for side in chain.sides if isinstance(side, Term) for part in side.walk()]
+    derivative = next((part for part in parts if isinstance(part, terms.Derivative)), None)
+    if (is_first and lead.says("set to zero")) or (
+        derivative and (count > 1 or lead.leads_with("premise"))
+    ):
+        return Intent.STATIONARY
+    # A derivative at a point that the note has defined is claimed to vanish there.
+    is_at_any_point = (
+        derivative and derivative is left and not getattr(derivative.variable, "definition", None)
+    )
+    return (
+        Intent.UNKNOWN
+        if is_at_any_point and derivative and not isinstance(derivative.body, terms.Entry)
+        else None
+    )
+
+
+def _is_arbitrary(model: Model, term: Term) -> bool:
+    """Whether it is a value of a density, or a moment, of which the note has said nothing."""
+    laws = [model.laws.get(name_of(part) or "") for part in reach(term)]
+    return any(law and not law.density for law in laws) or any(
+        isinstance(p, terms.Table) for p in term.walk()
+    )
+
+
+def _is_like_an_identity(model: Model, left: Term, right: Term) -> bool:
+    if _is_arbitrary(model, left):
+        return False
+    first, second = unknowns(model, left), unknowns(model, right)
+    is_worked_out = any(isinstance(part, _WORKED_OUT) for part in reach(left))
+    return is_worked_out or (
+        first == second and not any(map(model.is_whole, free(model, left) ^ free(model, right)))
+    )
+
+
+def _ties_strangers(model: Model, left: Term, right: Term) -> bool:
+    """Whether the two sides have no symbol, or no arbitrary density, in common."""
+    if isinstance(left, terms.Table):
+        return all(part.head != left.head for part in reach(right) if isinstance(part, terms.Table))
+    if isinstance(left, terms.Expectation):
+        return not any(isinstance(part, terms.Expectation) for part in reach(right))
+    first, second = unknowns(model, left), unknowns(model, right)
+    return bool(first and second and first.isdisjoint(second))
 
 
 def _of_lone_symbol(chain: Chain, lead: Lead) -> Intent | None:
     """No free symbol equals something without it, so such an equation is no step of algebra."""
-    left, right, model = chain.side(0), chain.side(1), chain.model
-    if not (name := lone_symbol(chain.resolve, left, right)):
-        is_variable = isinstance(chain.statement.sides[0], Name) and isinstance(
-            left, terms.Symbol | terms.Member | terms.Entry
-        )
-        if not is_variable or getattr(left, "definition", None) or left not in reach(right):
-            return None
-        if lead.says("update"):
-            return Intent.UPDATE
-        is_step = isinstance(right, terms.Add) and len(right.terms) == 2 and right.terms[0] == left
-        return (
-            Intent.PERHAPS_LONE
-            if is_step and lead.has_words and not lead.says("conclusion")
-            else None
-        )
+    if not (name := lone_symbol(chain.resolve, chain.side(0), chain.side(1))):
+        return None
     premises = bearing_on({name}, chain.resolve.scope, (), Grade.STATED)
-    tied, used = frozenset().union(*(premise.names for premise in premises)), unknowns(model, right)
-    if (
-        name in tied
-        and used <= tied
-        and (used or not all(p.solves for p in premises))
-        and not lead.says("another")
-    ):
-        return Intent.CLAIM  # it says what follows from the premises
-    if name in tied and any(premise.is_stationary for premise in premises):
-        return Intent.CLAIM
-    return (
-        Intent.PREMISE
-        if lead.has_words and not lead.ends_with("conclusion")
-        else Intent.PERHAPS_LONE
+    tied, used = (
+        frozenset().union(*(p.names for p in premises)),
+        unknowns(chain.model, chain.side(1)),
     )
+    follows = (
+        used <= tied
+        and bool(used or not all(p.solves for p in premises))
+        and not lead.says("another")
+    )
+    if name in tied and (follows or any(premise.is_stationary for premise in premises)):
+        return Intent.CLAIM  # it says what the premises come to
+    return Intent.PREMISE if lead.has_words and not lead.ends_with("conclusion") else Intent.UNKNOWN
+
+
+def _of_update(chain: Chain, lead: Lead) -> Intent | None:
+    """A free symbol that is set to something made of itself, as in ``w = w - g``."""
+    left, right, model = chain.side(0), chain.side(1), chain.model
+    is_variable = isinstance(left, terms.Symbol | terms.Member | terms.Entry) and not getattr(
+        left, "definition", None
+    )
+    if (
+        not is_variable
+        or not isinstance(chain.statement.sides[0], Name)
+        or left not in reach(right)
+    ):
+        return None
+    is_step = isinstance(right, terms.Add) and len(right.terms) == 2 and right.terms[0] == left
+    if not is_step and unknowns(model, right) <= unknowns(model, left):
+        return Intent.UPDATE if lead.says("update") and not lead.says("rewriting") else None
+    if lead.says("update") or (is_step and lead.says("step")):
+        return Intent.UPDATE
+    return Intent.PERHAPS_PREMISE if lead.has_words and not lead.ends_with("conclusion") else None
 
 
 def _normalises(left: Term, right: Term) -> bool:
     r"""``u^T u = 1``, ``\|u\| = 1`` or ``\sum_k \pi_k = 1``, of a free symbol."""
     match left:
-        case terms.Multiply((terms.Transpose(first), second)):
-            is_size = (
-                first == second and isinstance(first, terms.Symbol) and first.definition is None
-            )
-        case terms.Apply("norm" | "norm2", (terms.Symbol(definition=None),)):
-            is_size = True
-        case terms.Series(
-            True,
-            _,
-            _,
-            (),
-            terms.Member(definition=None) | terms.Entry(terms.Symbol(definition=None)),
+        case terms.Multiply((terms.Transpose(first), inner)) if first == inner:
+            pass
+        case terms.Apply("norm" | "norm2", (inner,)) | terms.Series(
+            True, _, _, (), terms.Entry(inner) | (terms.Member() as inner)
         ):
-            is_size = True
+            pass
         case _:
-            is_size = False
-    return is_size and right in (terms.number(1), terms.Identity())
+            return False
+    is_free = isinstance(inner, terms.Symbol | terms.Member) and inner.definition is None
+    return is_free and right in (terms.number(1), terms.Identity())

@@ -3,6 +3,7 @@
 To add one, write a function and register its spellings with ``operator``.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -23,9 +24,7 @@ Operator = Callable[[Resolver, Name, tree.Listing], Term]
 _OPERATORS: dict[str, Operator] = {}
 _POINT = "#point"
 #: Standard operators that the checker cannot compute. It still takes none of them for a new name.
-_NOT_COMPUTED = frozenset(
-    ["median", "med", "skew", "skewness", "kurt", "kurtosis", "bias", "mse", "js", "jsd", "ce"]
-)
+_NOT_COMPUTED = re.compile("med(ian)?|skew(ness)?|kurt(osis)?|bias|mse|jsd?|ce|cond|adj|nullity")
 
 
 def operator(*spellings: str) -> Callable[[Operator], Operator]:
@@ -43,7 +42,7 @@ def _spelling(name: Name) -> str:
 
 
 def is_standard(name: Name) -> bool:
-    return _spelling(name) in _OPERATORS or _spelling(name) in _NOT_COMPUTED
+    return _spelling(name) in _OPERATORS or bool(_NOT_COMPUTED.fullmatch(_spelling(name)))
 
 
 def is_italic(name: Name) -> bool:
@@ -56,6 +55,8 @@ def is_about_chance(resolve: Resolver, arguments: tree.Listing) -> bool:
     scope = resolve.scope
     for item in arguments.items:
         head = (names.as_call(item) or (item,))[0]
+        if isinstance(item, Name) and scope.kind_of(key(item)) == "simplex":
+            return True
         if isinstance(head, Name) and not resolve.knows(key(head)):
             if head.letter in ("q", *DENSITY_HEADS) and (
                 key(head) in scope.functions or scope.joint(key(head))
@@ -76,9 +77,9 @@ def _probability(resolve: Resolver, name: Name, factors: Factors) -> Term | None
         return None
     if not all(isinstance(event, tree.Comparison) for event in events.items):
         return None
-    if all(
-        variable_of(e) is not e and overloads(resolve.scope, key(name), e) for e in events.items
-    ):
+    settings = [event for event in events.items if variable_of(event) is not event]
+    is_density = name.letter == "p" or all(overloads(resolve.scope, key(name), e) for e in settings)
+    if len(settings) == len(events.items) and is_density:
         return None
     conditions = [item for item in events.given if isinstance(item, tree.Comparison)]
     given = resolve.listed(item for item in events.given if item not in conditions)
@@ -105,9 +106,15 @@ def _operator(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
         return None
     function = _OPERATORS.get(spelling)
     if not bracket:
-        if function is not _mean or name.sub or not factors.next or factors.next.operator:
+        is_operator = function is _mean or (function is _variance and not is_italic(name))
+        if not is_operator or name.sub or not factors.next or factors.next.operator:
             return None
-        return terms.Expectation(bare_argument(resolve, name, factors))
+        value = bare_argument(resolve, name, factors)
+        return (
+            terms.Expectation(value)
+            if function is _mean
+            else _second_moment([value], terms.Expectation)
+        )
     is_plainly_one = function is _mean or (
         bracket.ends[0] == "[" and function in (_variance, _entropy)
     )
@@ -138,6 +145,13 @@ def _distribution(resolve: Resolver, node: Node) -> _Distribution | None:
     scope, points = resolve.scope, None
     if isinstance(node, tree.Comparison) and node.relations == (r"\sim",):
         points, node = tree.items_of(node.sides[0]), node.sides[1]
+    if (
+        isinstance(node, Name) and scope.kind_of(key(node)) == "simplex"
+    ):  # a vector of probabilities
+        vector, index = resolve(node), terms.Symbol(_POINT)
+        size = resolve.model.draws[key(node)].shape[0]
+        outcomes = Draw("integer", (), ((r"\ge", terms.number(1)), (r"\le", size)))
+        return _Distribution((index,), terms.Entry(vector, (index,)), (), outcomes)
     if isinstance(node, Name) and not resolve.knows(key(node)):
         functions, joint = scope.functions.get(key(node)) or (), scope.joint(key(node))
         if joint or len(functions) == 1:
@@ -203,11 +217,15 @@ def _mean(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
 def _covariance(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
     values, mean = _averager(resolve, name, arguments)
     _require((1, 2), name, len(values))
+    return _second_moment(values, mean)
+
+
+def _second_moment(values: list[Term], mean: Callable[[Term], Term]) -> Term:
     deviations = [difference(value, mean(value)) for value in values]
     return mean(terms.Multiply((deviations[0], terms.Transpose(deviations[-1]))))
 
 
-@operator("var", r"\mathbb{V}", "V")
+@operator("var", "variance", r"\mathbb{V}", "V")
 def _variance(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
     _require((1,), name, len(arguments.items))
     return _covariance(resolve, name, arguments)
@@ -229,6 +247,7 @@ def _correlation(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term
 
 def _logarithm(resolve: Resolver, term: Term) -> Term:
     base = resolve.scope.log_base if resolve.scope.follows_prose else None
+    base = 2 if resolve.follows("bits") else base
     return ratio(apply("ln", term), apply("ln", terms.number(base))) if base else apply("ln", term)
 
 
@@ -242,7 +261,7 @@ def _density_of(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
     return resolve(names.call(Name(heads[0] if heads else "p", span=name.span), arguments))
 
 
-@operator("H", "h", r"\mathbb{H}", r"\mathcal{H}")
+@operator("entropy", "H", "h", r"\mathbb{H}", r"\mathcal{H}")
 def _entropy(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
     own = None if arguments.given else _distribution(resolve, arguments.items[0])
     if own and arguments.only:

@@ -48,7 +48,7 @@ def own_call(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term | N
     if table := _table(resolve, head, arguments):
         return table
     if functions and by_name:
-        return derived_density(resolve, name, arguments)
+        return derived_density(resolve, head, name, arguments)
     if functions or (head in DENSITY_HEADS and (arguments.given or not resolve.knows(head))):
         raise UnknownName(name, arguments)
     return None
@@ -63,6 +63,8 @@ def _head(resolve: Resolver, name: Name) -> tuple[str, Node | None]:
             return stem, slots[0]
     if head in functions or resolve.knows(head) or head in resolve.scope.joints:
         return head, None
+    if head in DENSITY_HEADS and "p" in functions:  # P for p
+        return "p", None
     return next(
         (key(other) for other in names.in_other_fonts(name) if key(other) in functions), head
     ), None
@@ -92,6 +94,8 @@ def _fit(resolve: Resolver, function: Function, arguments: tree.Listing, by_name
         name = variable_of(argument)
         if formal in (argument, name):
             score += 2
+        elif isinstance(formal, tree.Comparison):
+            return -1
         elif not isinstance(name, Name) or name.letter[0] == RUNNING:
             continue
         elif isinstance(formal, Name) and _stands_for(

@@ -3,9 +3,9 @@
 A line is first tried in general. Only one that is false there is tried in this reading.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from ..diagnostics import NOWHERE, Span, limits
+from ..diagnostics import NOWHERE, limits
 from ..diagnostics import messages as say
 from ..documents.words import Property
 from ..syntax import Relation, Statement, tree
@@ -13,7 +13,7 @@ from ..syntax.tree import Name, Node
 from . import names
 from .assumptions import add_premise, premise_of
 from .declarations import redraw
-from .prose import owner
+from .remarks import owner
 from .scope import Grade, Premise, Remark, Scope
 from .sets import ONE, ZERO
 from .structure import make_proportions, restrict
@@ -38,8 +38,9 @@ class Reading:
 
     scope: Scope
     premises: tuple[Premise, ...] = ()
-    remarks: tuple[tuple[str, Span], ...] = ()
-    generic: frozenset[str] = field(default_factory=frozenset)
+    remarks: tuple[str, ...] = ()
+    generic: frozenset[str] = frozenset()
+    discrete: frozenset[str] = frozenset()
     independent: bool = False
 
 
@@ -76,23 +77,25 @@ def narrower(
     inner.follows_prose = True
     applied = [r for r in sorted(remarks, key=_strongest_first) if _apply(r, inner)]
     said = [
-        (say.SAID(names=", ".join(map(names.key, r.subjects)), property=r.property), r.origin)
-        for r in applied
+        say.SAID(names=", ".join(map(names.key, r.subjects)), property=r.property) for r in applied
     ]
     if scope.log_base and least < Grade.MARKED and not letters.isdisjoint(["log", "H", "KL", "I"]):
-        said.append((say.LOG_BASE(base=scope.log_base), NOWHERE))
+        said.append(say.LOG_BASE(base=scope.log_base))
     if not premises and not said:
         return None
-    generic = (
-        owner(name, scope) for r in applied if r.property == "invertible" for name in r.subjects
-    )
-    independent = any(remark.property == "independent" for remark in applied)
+
+    def said_to_be(property: Property) -> frozenset[str]:
+        subjects = (name for r in applied if r.property == property for name in r.subjects)
+        return frozenset(filter(None, (owner(name, scope) for name in subjects)))
+
+    premises = bearing_on(used, inner, extra, least)
     return Reading(
         inner,
-        bearing_on(used, inner, extra, least),
+        premises,
         tuple(said),
-        frozenset(filter(None, generic)),
-        independent,
+        said_to_be("invertible"),
+        said_to_be("discrete"),
+        bool(said_to_be("independent")),
     )
 
 
@@ -146,7 +149,11 @@ def _apply(remark: Remark, scope: Scope) -> bool:
             index = Name("j")
             member = replace(name, sub=tree.Script("j", tree.Listing((index,))))
             relations.append((tree.Series(True, (tree.Index(index),), (), member), "=", ZERO))
-        narrowed |= scope.draw_of(own) != draw or property in ("invertible", "standard deviation")
+        narrowed |= scope.draw_of(own) != draw or property in (
+            "invertible",
+            "discrete",
+            "standard deviation",
+        )
         narrowed |= property == "independent" and bool(
             (law := scope.laws.get(own)) and not law.density or scope.joints_with(own)
         )

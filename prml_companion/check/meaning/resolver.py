@@ -204,6 +204,9 @@ class Resolver:
             terms.Test(root.later(c.left), c.sign, root.later(c.right)) for c in conditions
         ):
             model.conditions[name] = tests
+        for remark in scope.remarks.get(name) or ():
+            if variables := tuple(filter(None, map(root.attempt, remark.variables))):
+                model.dependent[name] = variables
         self.enter_law(name)
 
     def _family(self, stem: str) -> claims.Family:

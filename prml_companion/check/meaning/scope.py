@@ -161,6 +161,7 @@ class Premise:
     grade: Grade
     solves: str | None = None
     is_stationary: bool = False  # it sets a derivative to zero
+    is_case: bool = False  # it ends at words such as "in general"
     said: int = field(default_factory=now)
 
 
@@ -171,6 +172,7 @@ class Remark:
     property: Property
     subjects: tuple[Name, ...]
     origin: Span
+    variables: tuple[Name, ...] = ()  # what they depend on
     said: int = field(default_factory=now)
 
 
@@ -200,6 +202,7 @@ class Scope:
     log_base: int | None = None
     follows_prose: bool = False
     usage: Usage | None = None
+    cases_ended: int = 0
 
     def child(self) -> "Scope":
         child = copy.copy(self)
@@ -218,6 +221,8 @@ class Scope:
         self.origins[name] = (*(self.origins.get(name) or ())[-7:], origin)
 
     def is_current(self, said: Premise | Joint) -> bool:
+        if isinstance(said, Premise) and said.is_case and said.said < self.cases_ended:
+            return False
         return all((self.declared.get(name) or 0) < said.said for name in said.names)
 
     def joint(self, head: str) -> Joint | None:

@@ -64,6 +64,8 @@ def _within(inside: Array, density: Callable[[], Value]) -> Value:
     if not inside.any():
         return Value(np.zeros(inside.shape), np.zeros(inside.shape))
     value = density()
+    if inside.all():
+        return value
     return Value(np.where(inside, value.data, 0), np.where(inside, value.error, 0))
 
 

@@ -98,6 +98,8 @@ def apply(name: str, value: Value) -> Value:
     """A scalar function; its slope carries the argument's error over to the result."""
     if value.shape != (1, 1):
         raise say.ARRAY_ARGUMENT(name=name, shape=value.describe())
+    if name == "ln" and value.log:
+        return value.log
     x = value.data
     data = _at(name, x)
     unit = unit_roundoff(x)
@@ -114,7 +116,9 @@ def apply(name: str, value: Value) -> Value:
         if abs(x[0, 0]) <= value.error[0, 0] or "gamma" in name:
             raise say.POLE(name=name)
         raise say.UNDEFINED_AT(name=name, value=f"{complex(x[0, 0]).real:.4g}")
-    return rounded(data, error)
+    result = rounded(data, error)
+    result.log = value.as_form(SCALAR) if name == "exp" and x.dtype.kind == "f" else None
+    return result
 
 
 exp, ln, ln_gamma = (partial(apply, name) for name in ("exp", "ln", "lngamma"))
@@ -286,11 +290,21 @@ def _hadamard(left: Value, right: Value) -> Value:
     return entrywise_product(left, right, left.form)
 
 
-def _rank(matrix: Value) -> Value:
+def _singular_values(matrix: Value) -> tuple[Array, float]:
+    """In falling order, with a bound on their error."""
     if not is_finite(matrix.data).all() or matrix.batched:
         raise say.NOT_FINITE()
     singular = np.linalg.svd(matrix.data.astype(complex), compute_uv=False)
-    noise = max(matrix.shape) * (float(matrix.error.max()) + 4 * EPS * singular[0])
+    return singular, max(matrix.shape) * (float(matrix.error.max()) + 4 * EPS * singular[0])
+
+
+def _singular_value(at: int, matrix: Value) -> Value:
+    singular, noise = _singular_values(matrix)
+    return Value(np.full((1, 1), singular[at]), np.full((1, 1), noise))
+
+
+def _rank(matrix: Value) -> Value:
+    singular, noise = _singular_values(matrix)
     if ((singular > noise) & (singular < 1e4 * noise)).any():
         raise say.NEARLY_SINGULAR()
     return matrix.constant(int((singular > noise).sum()))
@@ -345,6 +359,10 @@ _ALL = [
     Function("im", 1, imaginary_part),
     Function("det", 1, determinant),
     Function("rank", 1, _rank, "rk", corners=True),
+    Function("top eigenvalue", 1, lambda a: entries(eigenpairs(a)[0])[-1], r"\lambda_{max}"),
+    Function("bottom eigenvalue", 1, lambda a: entries(eigenpairs(a)[0])[0], r"\lambda_{min}"),
+    Function("top singular value", 1, partial(_singular_value, 0), r"\sigma_{max}"),
+    Function("bottom singular value", 1, partial(_singular_value, -1), r"\sigma_{min}"),
     Function("chol", 1, _cholesky),
     Function("tr", 1, trace, "trace sp"),
     Function("diag", 0, diagonal),

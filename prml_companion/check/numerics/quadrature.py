@@ -135,6 +135,7 @@ def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     dwarfs = np.isinf(terms.data).any() & (
         outermost > 1e3 * (size.sum(axis=0) - outermost.sum(axis=0) + middle)
     )
+    dwarfs &= outermost > 1e20
     explodes = certain & (outermost == size.max(axis=0)) & (dwarfs | (outermost > 1e30 * middle))
     if middle.any() and explodes.any(axis=0)[middle > 0].all():
         raise say.INTEGRAL_DIVERGES()

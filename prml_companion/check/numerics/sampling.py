@@ -159,5 +159,6 @@ def _cornered(domain: Domain, data: Array, rng: np.random.Generator) -> Array:
         *(x for x in (0, 0, 1, -1) if domain.low < x < domain.high),
         data[0, 0],
     ]
+    special += [(domain.low + domain.high) / 2] * 2 * (domain.high - domain.low < math.inf)
     share = rng.choice([0, 0.5, 1, 1])
     return np.where(rng.random(data.shape) < share, rng.choice(special), data)

@@ -52,10 +52,11 @@ def is_finite(data: Array) -> Array:
 class Value:
     """A scalar, vector or matrix, with a bound on the error of each entry."""
 
-    __slots__ = ("data", "error", "form")
+    __slots__ = ("data", "error", "form", "log")
 
     def __init__(self, data: Array, error: Array, form: int = SCALAR) -> None:
         self.data, self.error, self.form = data, error, form
+        self.log: Value | None = None  # of an exponential, which may itself have underflowed
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -17,9 +17,10 @@ from ..tex.tokens import (
     last_visible,
     op,
     spelled,
+    top_level,
     trim,
 )
-from ..tex.vocabulary import IMPLICATIONS, JOINING, RELATIONS
+from ..tex.vocabulary import IMPLICATIONS, JOINING, OR, RELATIONS
 
 _LONGEST_REMARK = 200  # tokens
 _REFERENCE = re.compile(r"[A-Z]?\.?\d+(\.\d+)*[a-z]?|\*+|[ivx]{2,4}|[a-ei]")
@@ -32,6 +33,7 @@ class Role(Enum):
     STEP = auto()  # none stand before it, or only "and" or "so"
     CONDITION = auto()  # "if", "for", or brackets at the end of the row
     EXPLANATION = auto()  # "where", "put"
+    MENTION = auto()  # "with equality if"
     REMARK = auto()  # any other words, or the column of reasons
 
 
@@ -45,6 +47,8 @@ def _role(word: Token, before: Role) -> Role:
     text = "for" if word.text == r"\forall" else word.text.strip(" ,;:()、")
     if not text or pattern("conjunction").fullmatch(text):
         return before if not text or not pattern("conclusion").search(text) else Role.STEP
+    if pattern("mention").search(text):
+        return Role.MENTION
     if any(found.end() == len(text) for found in pattern("condition").finditer(text)):
         return Role.CONDITION
     if any(found.end() == len(text) for found in pattern("explanation").finditer(text)):
@@ -72,56 +76,77 @@ def without_label(row: Tokens) -> Tokens:
     return row[4:] if numbered and texts[4] not in JOINING | {"&"} else row
 
 
-def remarks_in(tokens: Tokens, role: Role = Role.REMARK) -> list[Remark]:
-    """The relations in a piece of commentary."""
+def remarks_in(tokens: Tokens) -> list[Remark]:
+    """The relations in a piece of commentary. With no words, an inequality is a condition."""
     tokens = _without_afterthoughts(list(trim(tokens)))
-    kept, remarks = separate(inside(tokens, ("(", "[")) or tokens, 0, False, role)
-    return [Remark(role, kept)] * bool(find(kept, RELATIONS)) + remarks
+    bracketed = inside(tokens, ("(", "["))
+    remarks, role = [], Role.REMARK
+    for word, piece in _pieces(bracketed or tokens, 0):
+        if word and word.text in ("(", "["):
+            remarks += remarks_in(piece)
+            continue
+        role = _role(word, role) if word else role
+        signs = {piece[at].text for at in find(piece, RELATIONS)}
+        is_bare_bound = bool(bracketed) and not word and "=" not in signs
+        own = Role.CONDITION if is_bare_bound else Role.REMARK if role == Role.STEP else role
+        remarks += [Remark(own, _without_afterthoughts(piece))] * bool(signs)
+    return remarks
 
 
-def separate(
-    tokens: Tokens, depth: int, first: bool, role: Role = Role.STEP
-) -> tuple[list[Token], list[Remark]]:
+def separate(tokens: Tokens, depth: int, first: bool) -> tuple[list[Token], list[Remark]]:
     """The mathematics of a row, and the relations that words set apart from it.
 
     The row starts inside ``depth`` brackets, and may be the ``first`` of its display.
     """
-    kept: list[Token] = []
+    (_, kept), *pieces = _pieces(tokens, depth)
     remarks: list[Remark] = []
-    for word, piece in _pieces(tokens, depth):
-        has_relation = bool(find(piece, RELATIONS))
-        opening = first_visible(piece)
-        if word is None:
-            kept += piece
-        elif word.text in ("(", "["):
-            remarks += remarks_in(piece, Role.CONDITION)
-        elif opening in RELATIONS | {"+", "-"} and not (opening == "-" and has_relation):
+    role = Role.STEP
+    for word, piece in pieces:
+        assert word is not None
+        has_relation, opening = bool(find(piece, RELATIONS)), first_visible(piece)
+        role, is_empty = _role(word, role), not last_visible(kept)
+        if word.text in ("(", "["):
+            remarks += remarks_in(piece)
+        elif opening in RELATIONS | {"+"} or (opening == "-" and not has_relation):
             # The formula goes on, so the words were a remark on it or else a part of it.
-            is_apart = (
-                word.text.startswith("(") or last_visible(kept) in ("", ",") or kept[-1].text == "&"
-            )
-            kept += [word] * (not is_apart and _role(word, Role.STEP) != Role.STEP) + piece
+            is_apart = is_empty or word.text.startswith("(") or kept[-1].text == "&"
+            kept += [word] * (not is_apart and role != Role.STEP) + piece
+        elif role in (Role.STEP, Role.REMARK) and is_empty and not remarks:
+            kept, role = piece, Role.STEP
         elif (
             first
             and has_relation
-            and last_visible(kept)
-            and not find(kept, RELATIONS)
-            and _role(word, role) == Role.REMARK
+            and role == Role.REMARK
+            and not (is_empty or find(kept, RELATIONS))
         ):
             kept += [word, *piece]
-        elif (
-            (role := _role(word, role)) in (Role.STEP, Role.REMARK)
-            and not last_visible(kept)
-            and not remarks
-        ):
-            kept, role = piece, Role.STEP
         elif opening in IMPLICATIONS:
             kept += piece
         elif has_relation and role == Role.STEP:
-            kept = [*_without_afterthoughts(kept), op(";", word), *piece]
+            joint = OR if pattern("alternative").fullmatch(word.text.strip(" ,")) else ";"
+            kept = [*_without_afterthoughts(kept), op(joint, word), *piece]
         elif has_relation:
             remarks.append(Remark(role, _without_afterthoughts(piece)))
     return _without_afterthoughts(kept), remarks
+
+
+def cases_in(row: Tokens) -> list[Tokens]:
+    """Cut a row such as "a = b if c, d = e if f" into its cases."""
+    words = [
+        at
+        for at, token in top_level(row)
+        if token.kind in ("prose", "word")
+        and _is_text(row, at)
+        and _role(token, Role.STEP) == Role.CONDITION
+    ]
+    cuts = [0]
+    for start, stop in zip(words, words[1:], strict=False):
+        between = row[start:stop]
+        relations, gaps = find(between, RELATIONS), find(between, (",", ";", r"\quad"))
+        cuts += [
+            start + gap + 1 for gap in gaps if relations and relations[0] < gap < relations[-1]
+        ][-1:]
+    return [row[start:stop] for start, stop in zip(cuts, [*cuts[1:], len(row)], strict=True)]
 
 
 def _pieces(tokens: Tokens, depth: int) -> list[tuple[Token | None, list[Token]]]:

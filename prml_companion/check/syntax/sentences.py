@@ -19,7 +19,7 @@ from ..tex.tokens import (
     trim,
 )
 from ..tex.vocabulary import JOINING, RELATIONS
-from .commentary import Remark, remarks_in, separate, without_label
+from .commentary import Remark, cases_in, remarks_in, separate, without_label
 
 
 @dataclass
@@ -65,7 +65,8 @@ def sentences_of(rows: list[Row]) -> list[Sentence]:
     for number, row in enumerate(rows):
         main, reason = respell(row.tokens), respell(row.reason_tokens)
         _extend(sentences, _numbered(main.tokens, number))
-        for aside in (*main.remarks, reason.tokens, *reason.remarks):
+        notes = (remark for note in row.notes for remark in respell(note).remarks)
+        for aside in (*main.remarks, reason.tokens, *reason.remarks, *notes):
             sentences[-1].remarks += remarks_in(_numbered(aside, number))
     return sentences
 
@@ -82,7 +83,7 @@ def _numbered(tokens: Tokens, row: int) -> list[Token]:
 
 
 def _extend(sentences: list[Sentence], tokens: Tokens) -> None:
-    for inner in _inner_rows(tokens):
+    for inner in (case for row in _inner_rows(tokens) for case in cases_in(row)):
         last = sentences[-1] if sentences else Sentence()
         # A bracket that is still open when a new step starts was never closed.
         depth = 0 if first_visible(inner) in RELATIONS else last.open_brackets

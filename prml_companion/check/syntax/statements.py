@@ -20,7 +20,7 @@ from ..tex.tokens import (
     top_level,
     trim,
 )
-from ..tex.vocabulary import IMPLICATIONS, JOINING, RELATIONS
+from ..tex.vocabulary import IMPLICATIONS, JOINING, OR, RELATIONS
 from . import brackets, calculus, integrals, series, tree  # noqa: F401  (they register constructs)
 from .commentary import Role
 from .parser import Parser, is_unknown_command
@@ -48,6 +48,7 @@ class Statement:
         sentence: Which sentence of its display it belongs to.
         arrow: The sign of implication between the statement before and this one, if any.
         trailing: Whether it stands after another statement, set off by punctuation or space.
+        is_alternative: Whether an "or" joins it to the statement before.
     """
 
     sides: tuple[tree.Node, ...]
@@ -56,6 +57,7 @@ class Statement:
     sentence: int = 0
     arrow: str = ""
     trailing: bool = False
+    is_alternative: bool = False
 
     @property
     def signs(self) -> tuple[str, ...]:
@@ -84,7 +86,7 @@ def read_statements(rows: list[Row]) -> list[Statement]:
 def _statements(sentence: Sentence, role: Role, depth: int) -> Iterator[Statement]:
     for own_role, tokens in [(role, sentence.tokens), *sentence.remarks]:
         tokens = _with_arrows_as_implications(tokens)
-        cuts = [-1, *find(tokens, IMPLICATIONS), len(tokens)]
+        cuts = [-1, *find(tokens, IMPLICATIONS | {OR}), len(tokens)]
         for start, end in zip(cuts, cuts[1:], strict=False):
             found = (
                 s
@@ -92,8 +94,13 @@ def _statements(sentence: Sentence, role: Role, depth: int) -> Iterator[Statemen
                 for s in _in_clause(clause, own_role, depth)
             )
             for count, statement in enumerate(found):
-                arrow = tokens[start].text if start >= 0 and not count else statement.arrow
-                yield replace(statement, arrow=arrow, trailing=count > 0)
+                link = tokens[start].text if start >= 0 and not count else statement.arrow
+                yield replace(
+                    statement,
+                    arrow=link * (link != OR),
+                    trailing=count > 0,
+                    is_alternative=link == OR,
+                )
 
 
 def _with_arrows_as_implications(tokens: Tokens) -> Tokens:

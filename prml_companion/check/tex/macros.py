@@ -1,5 +1,6 @@
 """A note's own macros and environments: reading their definitions and expanding their uses."""
 
+import re
 from dataclasses import dataclass
 
 from ..diagnostics import limits
@@ -117,7 +118,14 @@ class MacroTable:
         source.skip("*")
         name = spelled(source.argument()).strip()
         arity, default = 0, None
-        if definer.lower().endswith(("command", "environment")):
+        if definer.endswith("DocumentCommand"):  # of its kinds of argument, m and a first o or O
+            kinds = spelled(source.argument()).replace(" ", "")
+            optional = re.match(r"o|O\{([^{}]*)\}", kinds)
+            arity, default = (
+                kinds.rpartition("}")[2].count("m") + bool(optional),
+                lex(optional[1] or "") if optional else None,
+            )
+        elif definer.lower().endswith(("command", "environment")):
             digits = spelled(source.option() or ()).strip() or "0"
             if digits not in tuple("0123456789"):
                 raise say.MACRO_ARITY(token.span, definer=definer, count=digits)

@@ -7,7 +7,8 @@ from typing import Literal, cast
 from ..diagnostics import NOWHERE, Span
 from ..documents.scanner import ALIGNMENTS
 from . import vocabulary as words
-from .tokens import MARK, Token, Tokens, lex, skip_blanks, span_of, spelled
+from .text import has_relation
+from .tokens import MARK, Token, Tokens, lex, op, skip_blanks, span_of, spelled
 
 Mark = Literal["", "exempt", "refute", "assume"]
 
@@ -16,7 +17,7 @@ _RELATION_HAS_A_COLUMN = {"eqnarray", "array", "IEEEeqnarray"}
 _BREAKS = (r"\\", r"\newline", r"\cr")
 _ANNOTATIONS = (r"\tag", r"\label", r"\intertext", r"\shortintertext")
 _SILENT = (r"\nonumber", r"\notag", r"\displaybreak", r"\qedhere", r"\[", r"\]")
-_ENVIRONMENT = re.compile(r" ?\{([A-Za-z]+)\*?\}( ?\[[tbc]\])?")
+_ENVIRONMENT = re.compile(r" ?\{([A-Za-z]+)\*?\}( ?\[(?:[tbc]|(?:box|left|right) ?=[^]]*)\])?")
 _BREAK_OPTIONS = re.compile(r"\*?( ?\[ ?-?[\d.]+ ?(?:[a-z]{2}|\\[a-z]+) ?\])?")
 
 
@@ -30,6 +31,7 @@ class Row:
         tags: The contents of ``\tag``, split at commas.
         mark: What a ``% check:`` comment asks for.
         mark_reason: The rest of that comment.
+        notes: The words of its tags, and those between it and the row before, as ``\text``.
     """
 
     tokens: Tokens
@@ -37,6 +39,7 @@ class Row:
     tags: tuple[str, ...] = ()
     mark: Mark = ""
     mark_reason: str = ""
+    notes: tuple[Tokens, ...] = ()
 
     @property
     def tex(self) -> str:
@@ -75,6 +78,7 @@ class _Draft:
     tokens: list[Token] = field(default_factory=list)
     ampersands: list[int] = field(default_factory=list)  # positions of the top-level ones
     tags: list[str] = field(default_factory=list)
+    notes: list[Tokens] = field(default_factory=list)
     has_text: bool = False
     relation_has_a_column: bool = False
     mark: tuple[Mark, str] | None = None
@@ -100,7 +104,8 @@ class _Draft:
 
     def finish(self, default_mark: tuple[Mark, str]) -> Row:
         tokens, reason = self.split_reason()
-        return Row(_stripped(tokens), reason, tuple(self.tags), *(self.mark or default_mark))
+        mark, why = self.mark or default_mark
+        return Row(_stripped(tokens), reason, tuple(self.tags), mark, why, tuple(self.notes))
 
 
 def _brace_pairs(tokens: Tokens) -> dict[int, int]:
@@ -132,12 +137,13 @@ class _Splitter:
             leftover = self.drafts.pop()
             if self.drafts:
                 self.drafts[-1].tags += leftover.tags
+                self.drafts[-1].notes += leftover.notes
                 self.drafts[-1].mark = self.drafts[-1].mark or leftover.mark
         return [draft.finish(self.default_mark) for draft in self.drafts]
 
     def after(self, pattern: re.Pattern[str], at: int) -> tuple[re.Match[str] | None, int]:
         """Match the text from token ``at`` on, and give the position after the match."""
-        match = pattern.match(_as_tex(self.tokens[at : at + 30]))
+        match = pattern.match(_as_tex(self.tokens[at : at + 40]))
         length = match.end() if match else 0
         while length > 0:
             length, at = length - len(self.tokens[at].text), at + 1
@@ -167,6 +173,10 @@ class _Splitter:
     def annotation(self, at: int) -> int:
         start = skip_blanks(self.tokens, at + 1 + (spelled(self.tokens[at + 1 : at + 2]) == "*"))
         end = self.pairs.get(start, start)
+        if self.tokens[at].text != r"\label" and has_relation(note := self.tokens[start : end + 1]):
+            self.drafts[-1].notes.append(
+                [op(r"\text", self.tokens[at]), op("{", note[0]), Token("op", ":"), *note[1:]]
+            )
         if self.tokens[at].text == r"\tag":
             content = self.tokens[start + 1 : end] if end > start else self.tokens[start : end + 1]
             self.drafts[-1].tags += filter(None, map(str.strip, _as_tex(content).split(",")))
@@ -213,7 +223,7 @@ class _Splitter:
         if draft.has_text:
             self.drafts.append(_Draft())
         else:
-            self.drafts[-1] = _Draft(tags=draft.tags, mark=draft.mark)
+            self.drafts[-1] = _Draft(tags=draft.tags, notes=draft.notes, mark=draft.mark)
 
     def read_mark(self, token: Token) -> None:
         comment = MARK.search(token.text)

@@ -1,9 +1,12 @@
 r"""What stands in ``\text{...}``: words, and perhaps mathematics among them."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
-from .tokens import Token, Tokens, span_of, spelled
-from .vocabulary import RELATIONS, SYNONYMS
+from ..diagnostics import Problem
+from .tokens import Token, Tokens, span_of, spelled, tex_argument
+from .vocabulary import RELATIONS, SYNONYMS, TEXT
 
 _SWITCHES = ("$", r"\(", r"\)")
 _WORD = re.compile(r"\W*[^\W\d_]{2,}\W*")
@@ -30,6 +33,14 @@ def text_parts(content: Tokens) -> list[tuple[bool, Tokens]]:
     for count, part in enumerate(parts):
         found += _typed(part) if count % 2 == 0 and has_relation(part) else [(count % 2 == 1, part)]
     return [(is_math, part) for is_math, part in found if spelled(part).strip()]
+
+
+def texts_in(tokens: Tokens) -> Iterator[list[tuple[bool, Tokens]]]:
+    r"""The parts of each ``\text{...}`` in raw TeX."""
+    for at, token in enumerate(tokens):
+        if token.text in TEXT:
+            with suppress(Problem):
+                yield text_parts(tex_argument(tokens, at + 1)[0])
 
 
 def _typed(tokens: Tokens) -> list[tuple[bool, Tokens]]:

@@ -151,6 +151,7 @@ SYNONYMS = _aliases(
         r"\langle": "⟨",
         r"\rangle": "⟩",
         r"\succ": "≻",
+        r"\lor": r"\vee ∨",
         r"\succeq": r"\succcurlyeq ⪰ ≽",
         r"\preceq": r"\preccurlyeq ⪯ ≼",
         r"\setminus": r"\backslash \smallsetminus ∖",
@@ -178,6 +179,7 @@ RELATIONS = (
     | _commands("supseteq subsetneq ni nless ngtr nsim ncong nsubseteq lessapprox gtrapprox mapsto")
     | set("≪≫⊂⊆⊃⊇∉≃≅≲≳≺")
 )
+OR = r"\lor"
 IMPLICATIONS = frozenset({r"\Rightarrow", r"\Leftarrow", r"\Leftrightarrow"})
 _BINARY = frozenset({"+", "-", r"\cdot", r"\times", "/", r"\otimes", r"\odot", r"\pm"})
-JOINING = RELATIONS | IMPLICATIONS | _BINARY
+JOINING = RELATIONS | IMPLICATIONS | _BINARY | {OR}

@@ -1,0 +1,70 @@
+"""Judge one claim in one reading, so that neither an empty nor a guessed result misleads."""
+
+from dataclasses import replace
+
+from ..diagnostics import NOWHERE, Problem, Span
+from ..diagnostics import messages as say
+from ..meaning import terms
+from ..meaning.chains import Chain
+from ..meaning.claims import Claim
+from ..meaning.dependence import definition_of, free, mentioned, reach
+from ..meaning.emptiness import generalised
+from .outcomes import Outcome
+from .trials import Trials
+
+
+def judge_claim(chain: Chain, at: int, trials: Trials, strict: bool) -> Outcome:
+    try:
+        claim = chain.claim(at)
+    except Problem as problem:
+        return Outcome.of(problem)
+    outcome = _without_emptiness(claim, trials, strict)
+    if outcome.fails and _is_antiderivative(claim):
+        outcome = outcome.doubted(say.ANTIDERIVATIVE())
+    if chain.guessed and outcome.status != "unchecked":
+        outcome = _with_guessed_joint(claim, outcome, trials).taking(say.ANY_JOINT())
+    return replace(outcome, rests_on=_origins(claim))
+
+
+def _origins(claim: Claim) -> tuple[Span, ...]:
+    used = list(reach(claim.left, claim.right))
+    heads = {term.head for term in used if isinstance(term, terms.Table)}
+    names = mentioned(claim.model, claim.left, claim.right) | heads
+    origins = {span for name in names for span in claim.model.origins.get(name, ())}
+    origins |= {definition.origin for definition in map(definition_of, used) if definition}
+    return tuple(sorted(origins - {NOWHERE}))
+
+
+def _without_emptiness(claim: Claim, trials: Trials, strict: bool) -> Outcome:
+    wider = generalised(claim)
+    if wider is None:
+        return trials.judge(claim)
+    outcome = trials.judge(wider.claim).taking(wider.words)
+    if outcome.holds or (outcome.fails and wider.is_meant):
+        return outcome
+    plain = trials.judge(claim)
+    return (
+        plain if plain.fails and (wider.is_on_both_sides or strict) else Outcome.of(wider.problem)
+    )
+
+
+def _with_guessed_joint(claim: Claim, outcome: Outcome, trials: Trials) -> Outcome:
+    """A model lets an author drop conditions, but not write what is false without any."""
+    if not outcome.fails:
+        return outcome
+    independent = trials.judge(replace(claim, model=replace(claim.model, independent=True)))
+    left, right = (free(claim.model, side) for side in (claim.left, claim.right))
+    if independent.fails and (left <= right or right <= left):
+        return outcome
+    return outcome.doubted(say.NEEDS_A_MODEL())
+
+
+def _is_antiderivative(claim: Claim) -> bool:
+    """Whether a side is an integral without limits whose variable is free on the other side."""
+    binders = (terms.Integral, terms.Expectation, terms.Table)
+    for side, other in ((claim.left, claim.right), (claim.right, claim.left)):
+        if isinstance(side, terms.Integral) and side.over is None and not side.over_states:
+            parts = list(other.walk())
+            if side.variable in parts and not any(isinstance(part, binders) for part in parts):
+                return True
+    return False
