@@ -5,7 +5,6 @@ Each displayed relation sign is followed by a flag, which a test finds and then 
 """
 
 import json
-import re
 
 from hypothesis import strategies as st
 
@@ -35,12 +34,12 @@ COMMENTARY = [
     r", \qquad \mbox{WORDS}\ ASIDE",
     r" \quad \text{WORDS $ASIDE$}",
     r" \quad \text{(WORDS \(ASIDE\))}",
+    r" \quad (\text{WORDS } ASIDE)",
+    r" \quad (\because ASIDE)",
 ]
 IN_BRACKETS = [
     r" \qquad (ASIDE)",
     r" \quad \left[ ASIDE \right]",
-    r" \quad (\text{WORDS } ASIDE)",
-    r" \quad (\because ASIDE)",
 ]
 REASONS = [r" && ASIDE", r" && \text{WORDS } ASIDE", r" && \text{WORDS $ASIDE$}", r" && (ASIDE)"]
 # A relation that is part of an expression gets no record.
@@ -139,9 +138,7 @@ def rows(draw, aligned, continues):
 def displays(draw, is_tex):
     wrapper, aligned = draw(st.sampled_from(ANYWHERE + ([] if is_tex else IN_MARKDOWN)))
     count = draw(st.integers(1, 3)) if aligned else 1
-    body = [
-        draw(rows(aligned or "%s", k > 0 and draw(st.booleans()))) for k in range(count)
-    ]
+    body = [draw(rows(aligned or "%s", k > 0 and draw(st.booleans()))) for k in range(count)]
     text = wrapper.replace("BODY", " \\\\\n".join(body))
     for nest in draw(
         st.lists(st.sampled_from(TEX_NESTS if is_tex else MARKDOWN_NESTS), max_size=2)

@@ -46,7 +46,7 @@ def formulas(text, format="markdown"):
         ("So\n$$\na\n\n+ b\n- c\n=\nd\n$$\n$e$", [("a + b - c = d", 3, True), ("e", 10, False)]),
         ("> So\n> $$\n> a\n>\n> + b\n> $$", [("a + b", 3, True)]),
         ("> $$\na = b\n$$", [("a = b", 2, True)]),
-        ("1. So $$\n   a\n+ b\n$$\n2. $c$", [("a + b", 2, True), ("c", 5, False)]),
+        ("1. So $$\n   a\n+ b\n$$\n2. $c$", [("a + b", 2, True), ("c", 5, True)]),
         ("| x | y |\n|---|---|\n| $|a|$ | $$b$$ |", [("|a|", 3, False), ("b", 3, True)]),
         ("\\(a>0\\) \\[ b=c \\] \\[1\\]", [("a>0", 1, False), ("b=c", 1, True)]),
         ("\\\\(a>0\\\\) \\\\[ b=c \\\\]", [("a>0", 1, False), ("b=c", 1, True)]),

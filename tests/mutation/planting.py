@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, replace
 
 from prml_companion.check.documents import Math, read_document
-from prml_companion.check.judge import Session
+from prml_companion.check.judge.session import LOOK_AHEAD, Session
 from prml_companion.check.tex import split_rows
 from tests.mutation.slips import KINDS
 
@@ -21,10 +21,8 @@ class Planted:
 def plant(text):
     document = read_document(text, "markdown")
     session = Session(document.source, seed=0, strict=True)
-    displays = [event for event in document.events if isinstance(event, Math) and event.display]
-    following = dict(zip(displays, [*displays[1:], None], strict=False))
-    for event in document.events:
-        after = following[event] if isinstance(event, Math) and event.display else None
+    for at, event in enumerate(document.events):
+        after = document.events[at + 1 : at + LOOK_AHEAD]
         # A fork lasts only until its parent is fed, so the slips go in first.
         if isinstance(event, Math) and event.display:
             yield from _in_display(session, document.source, event, after)

@@ -51,6 +51,7 @@ Property = Literal[
     "upper triangular",
     "idempotent",
     "invertible",
+    "distinct",
     "commuting",
     "unit",
     "non-zero",
@@ -132,8 +133,9 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "lower triangular": r"lower[- ]triangular",
         "upper triangular": r"upper[- ]triangular",
         "idempotent": r"idempotent|projection|projector",
-        "invertible": r"invertible|non-?singular|full (?:column |row )?rank"
-        r"|linearly independent|distinct|not all (?:equal|zero|the same)",
+        "invertible": r"invertible(?! function)|non-?singular|full (?:column |row )?rank"
+        r"|linearly independent",
+        "distinct": r"distinct|not all (?:equal|zero|the same)",
         "commuting": r"commut\w+",
         "unit": r"unit (?:vector|length|norm)s?|normali[sz]ed|orthonormal",
         "non-zero": r"non-?zero",

@@ -20,13 +20,10 @@ def shown(name: str, value: Value, beside: Value | None = None) -> Shown:
     digits = 4
     if beside is not None and beside.shape == value.shape:
         gap = abs(data - beside.data.astype(complex)).max() / (abs(data).max() or 1)
-        digits = (
-            int(np.clip(2 - np.log10(gap), 4, 17))
-            if 0 < gap < np.inf
-            else 4
-            if not gap and not value.precise
-            else 17
-        )
+        if 0 < gap < np.inf:
+            digits = int(np.clip(2 - np.log10(gap), 4, 17))
+        elif gap or (value.data != beside.data).any():
+            digits = 17
     if (
         value.precise
         and value.shape == (1, 1)

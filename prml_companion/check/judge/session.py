@@ -27,7 +27,7 @@ from .outcomes import Finding, Outcome
 from .setting import Setting
 
 _BOX = 100  # the level of an exercise or the like, below every heading
-_LOOK_AHEAD = 24  # events
+LOOK_AHEAD = 24  # events
 _FIRST_SIGN = re.compile(
     r"(?:\s|&|\\begin\{[\w*]+\}|\\label\{[^{}]*\}|\\q?quad|\\[,; ])*(\\[A-Za-z]+|.)"
 )
@@ -37,7 +37,7 @@ def findings(document: Document, seed: int, strict: bool = False) -> Iterator[Fi
     """What is found about each displayed relation of a note, in order."""
     session, events = Session(document.source, seed, strict), document.events
     for at, event in enumerate(events):
-        yield from session.feed(event, events[at + 1 : at + _LOOK_AHEAD])
+        yield from session.feed(event, events[at + 1 : at + LOOK_AHEAD])
 
 
 class Session:

@@ -1,7 +1,7 @@
 """Move a random draw onto the solutions of the premises, by Gauss-Newton steps."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -9,12 +9,12 @@ import numpy as np
 from ..diagnostics import limits
 from ..diagnostics import messages as say
 from ..diagnostics.problems import DomainError, InaccurateError, OutOfRangeError
-from ..evaluate import Context, Key, World
+from ..evaluate import Context, World
 from ..evaluate.draws import declared_domain, meets
 from ..evaluate.world import name_of
 from ..meaning.claims import Equation
 from ..numerics.domains import generator
-from ..numerics.values import Array, align, along_new_axis
+from ..numerics.values import Array, Value, align, along_new_axis
 from .moves import Moves, is_inside
 
 _ITERATIONS = 60  # a double root halves its distance each time
@@ -24,6 +24,7 @@ _LOOSEST = 1e-6  # the most that a solution may be in doubt
 _LEAST_DOUBT = 1e-10  # since at a double root the steps understate it
 _UNDERFLOW = 1e-200
 _MOST_INDICES = 16
+_FAR = 100_000  # beyond every size that is drawn
 
 
 def meeting_premises(world: World) -> World:
@@ -95,35 +96,39 @@ def _gauss_newton(world: World, moves: Moves) -> World | None:
     return None
 
 
-def _instances(context: Context, equation: Equation) -> Iterator[Context]:
-    """A premise with a free index is meant for each value of it."""
-    ranges = []
+def _instances(context: Context, equation: Equation) -> Iterator[tuple[Value, Value]]:
+    """Both sides. A premise with a free index is meant for each value of it."""
+
+    def sides(values: Iterable[int]) -> tuple[Value, Value] | None:
+        indices = zip(equation.indices, map(context.world.integer, values), strict=True)
+        inner = context.bind(dict(indices))
+        try:
+            return inner(equation.left), inner(equation.right)
+        except OutOfRangeError:
+            if not equation.indices:
+                raise
+            return None
+
+    ranges, is_cut = [], False
     for letter in equation.indices:
         domain = declared_domain(context, letter)
         assert domain is not None
-        is_declared = bool(context.world.model.origins.get(letter))
+        high = domain.high if context.world.model.origins.get(letter) else np.inf
         first = int(max(domain.low, -_MOST_INDICES))
-        ranges.append(
-            range(
-                first, int(min(domain.high if is_declared else np.inf, first + _MOST_INDICES)) + 1
-            )
-        )
-    for values in itertools.product(*ranges):
-        indices: dict[Key, int] = dict(zip(equation.indices, values, strict=True))
-        yield context.bind({letter: context.world.integer(k) for letter, k in indices.items()})
+        ranges.append(range(first, int(min(high, first + _MOST_INDICES)) + 1))
+        is_cut |= ranges[-1][-1] < high < np.inf
+    # Of a sequence with no end, the first members will do; but not the first of a long vector.
+    if is_cut or (ranges and sides(r.stop for r in ranges) and not sides(_FAR for _ in ranges)):
+        raise say.TOO_MANY_UNKNOWNS(limit=_MOST_INDICES)
+    yield from filter(None, map(sides, itertools.product(*ranges)))
 
 
 def _residuals(context: Context) -> tuple[Array, Array]:
     """Left less right for every entry of every equation, and the errors of those."""
     gaps, errors = [], []
     for equation in context.world.model.equations:
-        for inner in _instances(context, equation):
-            try:
-                left, right = align(inner(equation.left), inner(equation.right), "compare")
-            except OutOfRangeError:
-                if not equation.indices:
-                    raise
-                continue
+        for sides in _instances(context, equation):
+            left, right = align(*sides, "compare")
             gap = (
                 along_new_axis(left - right, context.batch.nodes, 0)
                 if context.depth

@@ -21,13 +21,12 @@ from .laws import declare_joint, declare_random, is_factorisation, is_new_densit
 from .names import UnknownIndex, text_of
 from .resolver import Resolver
 from .scope import Defined, Grade, Premise, Scope
-from .sets import REAL, ZERO, read_set, whole_numbers
+from .sets import FREE_INDEX, REAL, ZERO, read_set, whole_numbers
 from .structure import declare_structure
 from .terms import Draw, Term
 
 _FLIPPED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 _Bounds = tuple[tuple[str, Node], ...]
-FREE_INDEX: Draw[Node] = whole_numbers((tree.Number("1"), tree.Dots(), tree.Number("3")))
 
 
 def declare(statement: Statement, scope: Scope, displayed: bool) -> Code | None:

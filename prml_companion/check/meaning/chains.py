@@ -9,7 +9,7 @@ from ..syntax import Relation, Statement, tree
 from ..syntax.tree import Name, Node
 from ..tex.vocabulary import MATRIX_ORDERINGS, ORDERINGS
 from . import names, terms
-from .assumptions import FREE_INDEX, assume, lone_symbol, with_free_indices
+from .assumptions import assume, lone_symbol, with_free_indices
 from .claims import Claim, Equation, Model
 from .constants import up_to_a_constant
 from .dependence import free, names_in, unknowns
@@ -18,7 +18,7 @@ from .names import UnknownIndex
 from .readings import Reading
 from .resolver import Resolver
 from .scope import Family, Formula, Grade, Premise, Scope
-from .sets import read_set
+from .sets import FREE_INDEX, read_set
 from .shapes import check_shapes
 from .terms import Term
 

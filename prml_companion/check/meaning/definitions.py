@@ -176,6 +176,8 @@ def _can_be_a_function(head: Name, arguments: tree.Listing, right: Node, scope: 
     if not operators.is_about_chance(resolve, arguments) and head.letter != "E":
         return True
     variables = [item for item in arguments.items if isinstance(item, Name)]
+    if head.letter == "H" and any(scope.kind_of(key(name)) == "simplex" for name in variables):
+        return False
     inner = resolve.binding(key(name) for name in variables if resolve.attempt(name) is None)
     if (term := inner.attempt(right)) is None:
         return any(name.letter in right.letters for name in variables)

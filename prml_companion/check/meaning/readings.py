@@ -4,6 +4,7 @@ A line is first tried in general. Only one that is false there is tried in this 
 """
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from ..diagnostics import NOWHERE, limits
 from ..diagnostics import messages as say
@@ -93,7 +94,7 @@ def narrower(
         inner,
         premises,
         tuple(said),
-        said_to_be("invertible"),
+        said_to_be("invertible") | said_to_be("distinct"),
         said_to_be("discrete"),
         bool(said_to_be("independent")),
     )
@@ -151,6 +152,7 @@ def _apply(remark: Remark, scope: Scope) -> bool:
             relations.append((tree.Series(True, (tree.Index(index),), (), member), "=", ZERO))
         narrowed |= scope.draw_of(own) != draw or property in (
             "invertible",
+            "distinct",
             "discrete",
             "standard deviation",
         )
@@ -161,6 +163,9 @@ def _apply(remark: Remark, scope: Scope) -> bool:
         relations.append((_times(*matrices), "=", _times(*matrices[::-1])))
     if property == "orthogonal" and len(vectors) == 2:
         relations.append((_times(*vectors, transposed=True), "=", ZERO))
+    if property == "distinct":
+        symbols = [name for name, own in subjects if own in scope.symbols]
+        relations += [(first, r"\ne", second) for first, second in combinations(symbols[:6], 2)]
     for left, sign, right in relations:
         premise = premise_of(
             Statement((left, right), (Relation(sign, origin),)), scope, Grade.STATED

@@ -109,6 +109,8 @@ def owner(name: Name, scope: Scope) -> str | None:
 
 def _record(remark: Remark, scope: Scope) -> None:
     for own in filter(None, (owner(name, scope) for name in remark.subjects)):
+        if remark.property == "dependent" and scope.is_random(own):
+            remark = replace(remark, property="unknown")  # a joint law that cannot be drawn
         others = (
             other for other in scope.remarks.get(own) or () if other.property != remark.property
         )

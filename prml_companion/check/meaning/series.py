@@ -5,7 +5,7 @@ from ..syntax import tree
 from . import names, terms
 from .dependence import target_of
 from .resolver import Resolver, resolves
-from .sets import read_set
+from .sets import FREE_INDEX, read_set
 from .terms import Draw, Term
 
 PERMUTATION = "permutation "  # marks a bound letter that is applied to indices
@@ -53,6 +53,8 @@ def _range(resolve: Resolver, index: tree.Index) -> _Over:
 def _finite_variable(resolve: Resolver, name: tree.Name) -> Term | None:
     """A declared variable that takes few values, so that a sum with no limits runs over them."""
     if name.sub is None and not name.bold and not resolve.knows(names.key(name)):
+        return None
+    if resolve.scope.symbols.get(names.key(name)) is FREE_INDEX:
         return None
     variable = resolve.binder(name)[0]
     target = target_of(variable) or ""

@@ -113,3 +113,7 @@ def _one_more(size: Node) -> Node:
     if isinstance(size, tree.Sum) and size.terms[1:] == (tree.Negative(ONE),):
         return size.terms[0]
     return tree.Sum((size, ONE))
+
+
+#: An index that is neither declared nor summed over.
+FREE_INDEX: Draw[Node] = whole_numbers((ONE, tree.Dots(), tree.Number("3")))
