@@ -57,4 +57,5 @@ class Source:
         """A span's text on one line, without alignment marks, and cut short if it is long."""
         text = " ".join(self.text[span.start : min(span.end, span.start + 400)].split())
         text = re.sub(r"\s*(?<!\\)&\s*", " ", text) if r"\begin" not in text else text
+        text = text.removesuffix(".")
         return text if len(text) <= 80 else text[:77] + "..."

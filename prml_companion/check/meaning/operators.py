@@ -258,6 +258,12 @@ def _density_of(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
         resolve, arguments
     ):
         raise say.NO_DENSITY(name.span, name=name.letter)
+    if arguments.only and isinstance(member := resolve(arguments.only), terms.Member):
+        law = resolve.model.laws.get(member.stem)
+        is_common = member.stem not in resolve.scope.member_laws
+        if law and is_common and isinstance(law.density, terms.Density):
+            index = ((terms.Symbol(law.index), member.indices[0]),) if law.index else ()
+            return terms.Substitution(replace(law.density, point=member), index)
     return resolve(names.call(Name(heads[0] if heads else "p", span=name.span), arguments))
 
 
