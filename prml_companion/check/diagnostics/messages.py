@@ -170,6 +170,7 @@ UNKNOWN_NORM = Message(UnsupportedError, "the norm with subscript <kind> is not 
 SLASH_IN_ARGUMENT = Message(AmbiguousError, "f x/y has two readings; add brackets")
 SAID = Sentence("<names> as described in words (<property>)")
 LOG_BASE = Sentence("logarithms to base <base>")
+GAUSSIANS_BY = Sentence("the second parameter of a Gaussian as its <word>")
 OUT_OF_PLACE = Message(MalformedError, "a list, a relation or dots cannot stand here")
 UNREAD_CONDITION = Message(UnsupportedError, "cannot read this condition")
 DEFINITIONS_TOO_DEEP = Message(
@@ -346,6 +347,9 @@ NOTHING_VARIES = Message(
 ODD_ONE_OUT = Sentence("line <line> is the odd one out")
 ODD_LEFT_SIDE = Sentence("the left side, on line <line>, is the odd one out")
 CHAIN_BREAKS = Sentence("the chain breaks at line <line>")
+SIZE_UNSAID = Message(
+    UndeclaredError, r"nothing says what size <name> has; declare it, as in <name> \in \mathbb{R}^n"
+)
 ANTIDERIVATIVE = Message(
     AmbiguousError, "an integral without limits is read as one over the whole range"
 )

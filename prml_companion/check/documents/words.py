@@ -37,6 +37,8 @@ Cue = Literal[
     # Conventions:
     "bits",
     "decimal logarithm",
+    "by precision",  # a Gaussian is written with it, not with the variance
+    "by deviation",
     "falling",
     "rising",
 ]
@@ -67,6 +69,7 @@ Property = Literal[
     "dependent",  # on the formula that comes next
     "scale",
     "standard deviation",
+    "precision",
     "unknown",  # something is assumed of a symbol, in words that are not in this table
 ]
 PROPERTIES: tuple[Property, ...] = get_args(Property)
@@ -91,8 +94,8 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         r"|(?:consider|under|subject to|impose|with|add)(?: [\w-]+){0,3} (?:constraint|condition)s?"
         r"|(?:consider|assume|fit|take)(?: [\w-]+){0,4} model|is modell?ed (?:as|by)",
         "assuming": r"suppos\w+|assum\w+|requir\w+|impos\w+|constrain\w*|take|choose",
-        "possible premise": r"conditions?|equations?|must|model\w*|solve|satisfy|normali[sz]e"
-        r"|stationar\w+|independen\w+|restrict\w*"
+        "possible premise": r"conditions?|equations?|must|model\w*|solve|satisfy|obeys?"
+        r"|normali[sz]e|stationar\w+|independen\w+|restrict\w*"
         r"|(?:at|for) (?:the|a|an) (?:maximum|minimum|optimum|mode|fixed point|steady state)",
         "case": r"if|when(?:ever)?|case|example|instance|experiments|at the \w+um",
         "in general": r"in general|general case|for (?:all|any|every|arbitrary|larger)|everywhere"
@@ -109,11 +112,12 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         r"|obtain\w*|get|find|becomes?|shows?|conclude|consequently|leads|whence|clearly|note that",
         "rewriting": r"expand\w*|simplif\w+|(?:re)?writ\w+|rearrang\w+|equivalent\w*|same"
         r"|collect\w*|split",
-        "another": r"another|instead|different|alternative|(?:a|the) (?:new|other|second|third)"
+        "another": r"another|others|instead|different|alternative|variant|prefer\w*|some authors"
+        r"|(?:a|the) (?:new|other|second|third)"
         r"(?! (?:terms?|derivatives?|lines?|steps?|factors?|moments?|equa\w+|hand|form|way|side))",
         "redefinition": r"redefin\w+",
         "variables": r"function of|with respect to|independent of|depend(?:s|ing|ence)? on"
-        r"|terms? in|free of|involv\w+",
+        r"|terms? in|likelihood for|free of|involv\w+",
         "negation": r"not|no|never|neither|nor|unless|without|\w+n't|non",
         "hypothesis": r"if|when(?:ever)?|provided|suppos\w+|assum\w+|since|because|as",
         "harmless": r"arbitrary|any|given|fixed|real(?:-valued)?|constants?"
@@ -122,6 +126,10 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "unknown": r"(?:is|are|be|has|have) (?:an? )?[a-z-]+",
         "bits": r"in bits|bits|base[- ](?:2|two)|binary logarithms?",
         "decimal logarithm": r"base[- ](?:10|ten)|common logarithms?|decibels?",
+        "by precision": r"(?:second (?:argument|parameter) is|parameteri[sz]ed by) (?:\w+ )?"
+        r"precision",
+        "by deviation": r"(?:second (?:argument|parameter) is|parameteri[sz]ed by) (?:\w+ )?"
+        r"standard deviation",
         "falling": r"decreasing|descending|non-?increasing|largest first|(?<=is the )largest",
         "rising": r"(?<!non)(?<!non-)increasing order|ascending|smallest first",
         "symmetric": r"(?<!skew-)(?<!anti-)(?<!skew )symmetr(?:ic|y of)",
@@ -151,6 +159,7 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "independent": r"(?<!linearly )independent(?! of)|i\.?i\.?d",
         "scale": r"scale(?: parameter)?|with mean",
         "standard deviation": r"standard deviation",
+        "precision": r"precision(?! matri)",
     },
     "Japanese": {
         "condition": "ただし|但し|任意の|すべての",

@@ -13,7 +13,17 @@ from ..meaning.terms import Draw, Term, number
 from ..numerics.densities import BY_NAME
 from ..numerics.domains import Domain, elements, generator, moved
 from ..numerics.sampling import Corners, sample
-from ..numerics.values import COLUMN, MATRIX, ROW, Value, as_integer, as_real, check_size, exact
+from ..numerics.values import (
+    COLUMN,
+    MATRIX,
+    ROW,
+    SCALAR,
+    Value,
+    as_integer,
+    as_real,
+    check_size,
+    exact,
+)
 from .world import Context, Key, name_of, written
 
 _FEW_VARIABLES = 5  # up to which each variable of an arbitrary density has three states, not two
@@ -30,6 +40,12 @@ def domain_of(context: Context, draw: Draw[Term]) -> Domain:
         domain = Domain("real", like.shape, like.form & MATRIX)
     elif isinstance(draw.source, terms.Density):
         domain = BY_NAME[draw.source.name].support(*map(context, draw.source.parameters))
+        if (
+            len(draw.shape) == 1
+            and (domain.kind, domain.form) == ("real", SCALAR)
+            and domain.low == -math.inf
+        ):
+            domain = Domain("real", *_shape(context, draw.shape))
     elif draw.source:
         raise say.NO_SET(draw.source.span)
     else:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -16,13 +17,25 @@ from ..numerics.quadrature import Integrand, over_interval
 from ..numerics.values import COLUMN, SCALAR, Value, concatenate, exact, require_scalar
 from .algebra import add_all
 from .draws import declared_domain, domain_of
+from .series import without_end
 from .tables import keys_of, over_states
 from .variables import bindings_for
 from .world import Context, Same, rule
 
 
 def over_domain(context: Context, body: Callable[[Context, Value], Value], domain: Domain) -> Value:
-    """The integral over a continuous set, or the sum over a finite one."""
+    """The integral over a continuous set, or the sum over a discrete one."""
+    if (
+        domain.kind == "integer"
+        and domain.form == SCALAR
+        and -math.inf < domain.low < domain.high == math.inf
+    ):
+
+        def block(start: int, stop: int) -> list[Value]:
+            counts = range(int(domain.low) + start, int(domain.low) + stop)
+            return [body(context, context.world.integer(count)) for count in counts]
+
+        return without_end(context, block, partial(add_all, context), is_sum=True)
     if domain.discrete:
         points = (context.world.number(exact(point, domain.form)) for point in elements(domain))
         return add_all(context, [body(context, point) for point in points])

@@ -67,20 +67,20 @@ def _series(context: Context, term: terms.Series) -> Value:
     first = as_integer(context(over[0]), "a lower limit")
     if over[1] != terms.INFINITY:
         return combined(between(first, as_integer(context(over[1]), "an upper limit")))
-    if world.style.spread == Spread.WILD:
-        raise say.TOO_WILD()
-    return _infinite(
+    return without_end(
         context, lambda start, stop: between(first + start, first + stop - 1), combined, term.is_sum
     )
 
 
-def _infinite(
+def without_end(
     context: Context,
     block: Callable[[int, int], list[Value]],
     combined: Callable[[list[Value]], Value],
     is_sum: bool,
 ) -> Value:
     """Double the length until the rest is negligible; failing that, extrapolate."""
+    if context.world.style.spread == Spread.WILD:
+        raise say.TOO_WILD()
     absorbed = context.world.absorbed
     partial, growth = [combined(block(0, 8))], [np.inf]
     for done in (8, 16, 32, 64, 128, 256):
@@ -98,13 +98,13 @@ def _infinite(
             is_sum
             and done >= 32
             and min(growth[-1], 2 * growth[-1] - growth[-2]) > 1.002
-            and growth[-1] > 0.8 * growth[-2]
+            and np.inf > growth[-1] > 0.8 * growth[-2]
         ):
             raise say.SERIES_DIVERGES()
     gains = [abs((b - a).data).max() for a, b in zip(partial[-5:], partial[-4:], strict=False)]
     ratios = [later / earlier for earlier, later in zip(gains, gains[1:], strict=False) if earlier]
     # Like the harmonic series, it gains as much again, or more, each time that its length doubles.
-    if len(ratios) == 3 and min(ratios) >= 1 and max(ratios) < 1.05 * min(ratios):
+    if len(ratios) == 3 and all(ratio >= 1 for ratio in ratios) and max(ratios) < 1.05 * min(ratios):
         raise say.SERIES_DIVERGES()
     if not last_term < 1e-2 * size:
         raise say.UNSETTLED(what="the series")

@@ -78,6 +78,8 @@ class Attempts:
         except NeedsFloats:
             if doubt:
                 raise doubt from None
+            if found and world.style.spread and self._has_a_zero(claim, world):
+                raise say.UNDERFLOW() from None
             return found
         world.piecewise |= precise.piecewise
         # Far out, a strict inequality may be true by less than even these digits can show.
@@ -112,9 +114,11 @@ class Attempts:
 
     def _may_underflow(self, claim: Claim, world: World) -> bool:
         """The error bounds do not see a product that has underflowed to zero."""
+        return bool(world.style.spread or world.shifts) or self._has_a_zero(claim, world)
+
+    def _has_a_zero(self, claim: Claim, world: World) -> bool:
         sides = (side for side in (claim.left, claim.right) if not isinstance(side, terms.Number))
-        is_extreme = bool(world.style.spread or world.shifts)
-        return is_extreme or any(not self.value(side, world).data.any() for side in sides)
+        return any(not self.value(side, world).data.any() for side in sides)
 
     def _compare(self, claim: Claim, world: World) -> Outcome | None:
         try:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ..diagnostics import NOWHERE, Problem, Span
+from ..diagnostics import NOWHERE, Code, Problem, Span
 from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.chains import Chain
-from ..meaning.claims import Claim
+from ..meaning.claims import Claim, Model
 from ..meaning.dependence import definition_of, free, mentioned, reach
 from ..meaning.emptiness import generalised
 from .outcomes import Outcome
@@ -14,6 +14,24 @@ from .trials import Trials
 
 
 def judge_claim(chain: Chain, at: int, trials: Trials, strict: bool) -> Outcome:
+    outcome = _judge_claim(chain, at, trials, strict)
+    if outcome.code == Code.SHAPE and (name := _of_unknown_size(chain.model)):
+        return outcome.doubted(say.SIZE_UNSAID(name=name))
+    return outcome
+
+
+def _of_unknown_size(model: Model) -> str | None:
+    r"""After ``w \sim N(0, cI)`` alone, w is drawn as a scalar for want of a size."""
+    for name, draw in model.draws.items():
+        law = draw.source
+        if not isinstance(law, terms.Density) or draw.shape:
+            continue
+        if isinstance(law.parameters[0], terms.Number) and terms.Identity() in law.walk():
+            return name
+    return None
+
+
+def _judge_claim(chain: Chain, at: int, trials: Trials, strict: bool) -> Outcome:
     try:
         claim = chain.claim(at)
     except Problem as problem:

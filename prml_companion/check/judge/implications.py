@@ -14,7 +14,7 @@ from ..meaning.assumptions import assume
 from ..meaning.declarations import declare_name
 from ..meaning.definitions import define, defined_ends, is_new
 from ..meaning.dependence import definition_of, name_of
-from ..meaning.intent import Intent
+from ..meaning.intent import Intent, equation_in
 from ..meaning.restating import are_alternatives, as_one_equation
 from ..meaning.scope import Grade, Scope
 from ..meaning.sets import ZERO
@@ -101,7 +101,7 @@ def _backwards(reference: Block, block: Block, judge: Judge, before: Scope) -> O
     except Problem as problem:
         return Outcome.of(problem)
     for statement in reference:
-        outcome = Steps(statement, scope, judge.setting).judge(len(statement.relations) - 1)
+        outcome = Steps(statement, scope, judge.setting).judge(equation_in(statement))
         if not outcome.holds:
             note = say.NOT_EQUIVALENT(line=judge.setting.source.line(statement.span.start))
             code = Code.NOT_IMPLIED if outcome.code == Code.DIFFERS else outcome.code
@@ -116,13 +116,14 @@ def _test_at_the_answer(blocks: list[Block], judged: Judged, judge: Judge, befor
         return
     answers = _defined_in(Steps(last, before, judge.setting))
     for statement in blocks[0]:
-        steps = Steps(statement, before, judge.setting)
-        if (
-            judged[id(statement)][-1].code == Code.PREMISE
-            and statement.signs[-1] == "="
-            and answers & _defined_in(steps)
-        ):
-            judged[id(statement)][-1] = steps.judge(len(statement.relations) - 1)
+        steps, at = Steps(statement, before, judge.setting), equation_in(statement)
+        if _is_assumed_equation(statement, judged) and answers & _defined_in(steps):
+            judged[id(statement)][at] = steps.judge(at)
+
+
+def _is_assumed_equation(statement: Statement, judged: Judged) -> bool:
+    at = equation_in(statement)
+    return judged[id(statement)][at].code == Code.PREMISE and statement.signs[at] == "="
 
 
 def _defined_in(steps: Steps) -> set[str | None]:
@@ -139,13 +140,8 @@ def _keep_premises(block: Block, judged: Judged, judge: Judge) -> None:
         else Grade.DOUBTFUL
     )
     for statement in block:
-        last = len(statement.relations) - 1
-        if judged[id(statement)][-1].code == Code.PREMISE and statement.signs[-1] == "=":
+        if _is_assumed_equation(statement, judged):
+            at = equation_in(statement)
+            own = Grade.MARKED if judge.mark(statement.relations[at]) == "assume" else grade
             with suppress(Problem):
-                marked = judge.mark(statement.relations[last]) == "assume"
-                assume(
-                    statement.part(last, last + 1),
-                    judge.scope,
-                    Grade.MARKED if marked else grade,
-                    is_stationary,
-                )
+                assume(statement.part(at, at + 1), judge.scope, own, is_stationary)

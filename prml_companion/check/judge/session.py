@@ -13,6 +13,7 @@ from ..diagnostics import messages as say
 from ..documents import Document, Enter, Event, Heading, Leave, Macros, Math, Prose, Unreadable
 from ..meaning.leads import Lead
 from ..meaning.prose import Passage, Piece, goes_on, with_afterword
+from ..meaning.remarks import JOINS
 from ..meaning.scope import Builtins, Scope
 from ..numerics.densities import DENSITIES
 from ..numerics.functions import FUNCTIONS
@@ -49,7 +50,7 @@ class Session:
         self._sections = [(0, Scope(Builtins(FUNCTIONS, DENSITIES)))]
         self._passage = Passage(heeded=not strict)
         self._thread = Thread()
-        self._list_lead = Lead()
+        self._last_lead, self._was_listed = Lead(), False
 
     def fork(self) -> "Session":
         """A copy that can be fed a display without changing this one, until this one is fed."""
@@ -118,8 +119,7 @@ class Session:
         following = ahead[len(rest)] if len(rest) < len(ahead) else None
         self._thread.leads_on = isinstance(following, Math) and _starts_with_an_arrow(following)
         is_listed = math.opener == "$"  # as the items of a list of assumptions are
-        lead = self._list_lead if is_listed and not setting.lead.has_words else setting.lead
-        self._list_lead = lead if is_listed else Lead()
+        lead = self._shared_lead(setting.lead, is_listed)
         words_after = rest[0].text[:100] if rest and isinstance(rest[0], Prose) else ""
         try:
             rows = self._rows(math)
@@ -138,6 +138,17 @@ class Session:
             ]
             return [_unread(span, problem, math.start) for span in signs or [math.span]]
         return [finding._replace(display=math.start) for finding in found]
+
+    def _shared_lead(self, lead: Lead, is_listed: bool) -> Lead:
+        """The items of a list, displays joined by "and", and a run of updates share their words."""
+        if lead.has_words:
+            is_shared = bool(JOINS.fullmatch(lead.sentence))
+        else:
+            is_shared = (is_listed and self._was_listed) or (
+                not lead.sentence.strip() and self._last_lead.says("update")
+            )
+        self._last_lead, self._was_listed = self._last_lead if is_shared else lead, is_listed
+        return self._last_lead
 
     def _with_afterword(self, rows: list[Row], rest: list[Event], scope: Scope) -> Scope | None:
         """The rest of the display's sentence, and the words of its reasons without their claims."""

@@ -8,7 +8,7 @@ from ..diagnostics import messages as say
 from ..diagnostics.problems import UnsupportedError
 from ..meaning.assumptions import assume, declare, note_unread
 from ..meaning.definitions import define, defined_ends, is_update
-from ..meaning.intent import Intent, intent_of
+from ..meaning.intent import Intent, equation_in, intent_of
 from ..meaning.restating import as_solution
 from ..meaning.scope import Grade, Scope
 from ..syntax import Relation, Statement, tree
@@ -117,8 +117,8 @@ class Judge:
         if outcome.holds or mark == "refute":
             return outcome
         is_demanded = relation.is_demanded and isinstance(statement.sides[at + 1], tree.Number)
-        is_last = at == len(statement.relations) - 1 or "=" not in statement.signs
-        if mark == "assume" or is_demanded or (self.intent == Intent.PREMISE and is_last):
+        is_equation = at == equation_in(statement) or "=" not in statement.signs
+        if mark == "assume" or is_demanded or (self.intent == Intent.PREMISE and is_equation):
             return self._assumed(steps, at, outcome, Grade.MARKED)
         if (
             self.intent

@@ -40,6 +40,7 @@ _SMOOTH, _INTEGRAL, _PIECEWISE, _INEQUALITY = 2, 7, 26, 91
 _CHEAP = 10_000  # operations after which no optional draw is started
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
 _CLIMBS = 2
+_MOST_TO_CLIMB = 200  # numbers in a draw
 
 
 class _Settled(Exception):
@@ -208,10 +209,11 @@ class Trials:
                 return found if found > 1e-9 and world.unmoved else np.inf  # not a case of equality
             return np.inf
 
-        starts = sorted(
-            (world for world in tally.agreed if not world.style.corners and world.style.spread < 2),
-            key=margin,
-        )
+        def is_moderate(world: World) -> bool:
+            size = sum(value.data.size for value in world.drawn.values())
+            return size <= _MOST_TO_CLIMB and not world.style.corners and world.style.spread < 2
+
+        starts = sorted(filter(is_moderate, tally.agreed), key=margin)
         for start in starts[:_CLIMBS]:
             with suppress(Problem, NeedsFloats, np.linalg.LinAlgError):
                 for world in climb(claim, start):

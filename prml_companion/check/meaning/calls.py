@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..diagnostics import messages as say
+from ..documents.words import Property
 from ..syntax import tree
 from ..syntax.tree import Name
 from . import names, terms
@@ -94,17 +95,19 @@ def _standard_density(resolve: Resolver, name: Name, factors: Factors) -> Term |
 
 
 def _last_parameter(resolve: Resolver, density: str, node: tree.Node) -> Term:
-    """PRML's rate or variance, where the prose calls the symbol a scale or a standard deviation."""
+    """PRML's rate or variance, where the prose says that something else stands in its place."""
     scope, term = resolve.scope, resolve(node)
-    if isinstance(term, terms.Symbol):
-        if density in ("gamma", "exponential") and scope.is_said(term.key, "scale"):
-            return terms.Reciprocal(term)
-        if (
-            density == "gaussian"
-            and scope.follows_prose
-            and scope.is_said(term.key, "standard deviation")
-        ):
+
+    def is_called(word: Property) -> bool:
+        return isinstance(term, terms.Symbol) and scope.is_said(term.key, word)
+
+    if density in ("gamma", "exponential") and is_called("scale"):
+        return terms.Reciprocal(term)
+    if density == "gaussian" and scope.follows_prose:
+        if scope.spread == "standard deviation" or is_called("standard deviation"):
             return terms.Power(term, terms.number(2))
+        if scope.spread == "precision" or is_called("precision"):
+            return terms.Reciprocal(term)
     return term
 
 

@@ -87,6 +87,12 @@ def is_about_form(statement: Statement, scope: Scope) -> bool:
     )
 
 
+def equation_in(statement: Statement) -> int:
+    """Which relation of a chain is the equation to solve: ``a = b = 0``, but ``0 = a = b``."""
+    first, last = (isinstance(statement.sides[end], tree.Number) for end in (0, -1))
+    return 0 if first and not last else len(statement.relations) - 1
+
+
 def intent_of(chain: Chain, at: int, lead: Lead, is_first: bool) -> Intent:
     """``is_first`` says that no equation of the same display comes before the chain."""
     statement, model = chain.statement, chain.model

@@ -44,9 +44,10 @@ def declare_random(left: Node, law: Node, scope: Scope, origin: Span, displayed:
         _give_members_a_law(name, law, scope, origin) for name in listed if name
     ):
         return True
-    for own in declare_all(
-        tree.Listing(variables.items), Draw("support", source=law), scope, origin
-    ):
+    # N(0, cI) has no size of its own, so the variable keeps the one that it had.
+    earlier = scope.draw_of(drawn_under(first, scope) or "") if (first := listed[0]) else None
+    draw = Draw("support", earlier.shape if earlier else (), source=law)
+    for own in declare_all(tree.Listing(variables.items), draw, scope, origin):
         family = scope.families.get(own)
         scope.laws[own] = Law(law, family.indices[0] if family and family.indices else None)
     head, arguments = called

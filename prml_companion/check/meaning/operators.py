@@ -24,7 +24,10 @@ Operator = Callable[[Resolver, Name, tree.Listing], Term]
 _OPERATORS: dict[str, Operator] = {}
 _POINT = "#point"
 #: Standard operators that the checker cannot compute. It still takes none of them for a new name.
-_NOT_COMPUTED = re.compile("med(ian)?|skew(ness)?|kurt(osis)?|bias|mse|jsd?|ce|cond|adj|nullity")
+_NOT_COMPUTED = re.compile(
+    "med(ian)?|skew(ness)?|kurt(osis)?|bias|mse|se|jsd?|ce|cond|adj|nullity"
+    "|hess(ian)?|jac(obian)?|grad"
+)
 
 
 def operator(*spellings: str) -> Callable[[Operator], Operator]:
@@ -91,6 +94,19 @@ def _probability(resolve: Resolver, name: Name, factors: Factors) -> Term | None
     return factors.called(
         resolve, name, ratio(joint, chance([*conditions])) if conditions else joint
     )
+
+
+@caller(rank=2)
+def _distribution_function(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
+    """``F_X(t)``, of a random variable X."""
+    variable = name.sub.content.only if name.letter == "F" and name.sub else None
+    point = factors.bracket.content.only if factors.bracket else None
+    if not (isinstance(variable, Name) and point and resolve.scope.is_random(key(variable))):
+        return None
+    if resolve.knows(key(name)) or key(name) in resolve.scope.functions:
+        return None
+    event = terms.Test(resolve(variable), r"\le", resolve(point))
+    return factors.called(resolve, name, terms.Expectation(event))
 
 
 @caller(rank=2)

@@ -1,8 +1,10 @@
 """Resolve factors side by side, among which a name may take those after it as its arguments."""
 
+from bisect import insort
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from operator import itemgetter
 
 from ..diagnostics import messages as say
 from ..syntax import tree
@@ -55,11 +57,11 @@ class Factors:
 
 #: Tried in order on a name. Each returns None, and takes no factor, if it is not its kind of call.
 Caller = Callable[[Resolver, Name, Factors], Term | None]
-CALLERS: dict[int, Caller] = {}
+CALLERS: list[tuple[int, Caller]] = []
 
 
 def caller(rank: int) -> Callable[[Caller], None]:
-    return lambda function: CALLERS.update({rank: function})
+    return lambda function: insort(CALLERS, (rank, function), key=itemgetter(0))
 
 
 @resolves(tree.Product)
@@ -114,8 +116,8 @@ def _factor(resolve: Resolver, factors: Factors) -> Term | None:
     if isinstance(factor.base, tree.Dots):
         return None
     if isinstance(factor.base, Name) and not factor.suffixes:
-        for rank in sorted(CALLERS):
-            if term := CALLERS[rank](resolve, factor.base, factors):
+        for _, call in CALLERS:
+            if term := call(resolve, factor.base, factors):
                 return term
     _refuse_misreadings(resolve, factor, factors)
     return placed(_suffixed(resolve, factor), factor.span)

@@ -82,6 +82,8 @@ def narrower(
     ]
     if scope.log_base and least < Grade.MARKED and not letters.isdisjoint(["log", "H", "KL", "I"]):
         said.append(say.LOG_BASE(base=scope.log_base))
+    if scope.spread and least < Grade.MARKED:
+        said.append(say.GAUSSIANS_BY(word=scope.spread))
     if not premises and not said:
         return None
 
@@ -155,6 +157,7 @@ def _apply(remark: Remark, scope: Scope) -> bool:
             "distinct",
             "discrete",
             "standard deviation",
+            "precision",
         )
         narrowed |= property == "independent" and bool(
             (law := scope.laws.get(own)) and not law.density or scope.joints_with(own)

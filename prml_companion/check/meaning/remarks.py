@@ -126,6 +126,10 @@ def _record(remark: Remark, scope: Scope) -> None:
 def record_conventions(sentence: str, formulas: list[Formula], scope: Scope) -> None:
     if pattern("bits").search(sentence) or pattern("decimal logarithm").search(sentence):
         scope.log_base = 2 if pattern("bits").search(sentence) else 10
+    if pattern("by precision").search(sentence) or pattern("by deviation").search(sentence):
+        scope.spread = (
+            "precision" if pattern("by precision").search(sentence) else "standard deviation"
+        )
     order = (
         -1 if pattern("falling").search(sentence) else int(bool(pattern("rising").search(sentence)))
     )

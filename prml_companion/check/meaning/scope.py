@@ -200,6 +200,7 @@ class Scope:
     declared: Layers[str, int] = field(default_factory=Layers)
     #: The base that the prose gives to "log", and whether conventions of that sort are applied.
     log_base: int | None = None
+    spread: Property | None = None  # what it calls the second parameter of every Gaussian
     follows_prose: bool = False
     usage: Usage | None = None
     cases_ended: int = 0

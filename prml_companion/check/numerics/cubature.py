@@ -14,6 +14,7 @@ from ..diagnostics import messages as say
 from ..diagnostics.problems import InaccurateError
 from .batches import Batch
 from .quadrature import (
+    EXPLODED,
     GOAL,
     NOTHING,
     Integrand,
@@ -194,7 +195,7 @@ def _refuse_explosion(
     value = integrand(batch.deeper(len(radii), size), exact(centre + radii * direction, COLUMN))
     heights = largest(abs(along_new_axis(value, len(radii), 0).data)).ravel()
     heights = heights[np.isfinite(heights) & (heights > 0)]
-    if len(heights) > 2 and heights[-1] == heights.max() > 1e30 * heights[0]:
+    if len(heights) > 2 and heights[-1] == heights.max() > max(1e30 * heights[0], EXPLODED):
         raise say.INTEGRAL_DIVERGES()
 
 

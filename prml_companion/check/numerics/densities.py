@@ -126,6 +126,15 @@ def _binomial(m: Value, trials: Value, p: Value) -> Value:
     return _multinomial([m, trials - m], [p, -p + 1], trials)
 
 
+def _poisson(count: Value, rate: Value) -> Value:
+    count, rate = real_part(require_scalar(count, "a count")), _positive(rate, "the rate")
+    return _within(count.data >= 0, lambda: exp(count * ln(rate) - rate - ln_gamma(count + 1)))
+
+
+def _inverse_gamma(x: Value, a: Value, b: Value) -> Value:
+    return _within(real_part(x).data > 0, lambda: _gamma(inverse(x), a, b) / (x * x))
+
+
 def _wishart(x: Value, scale: Value, dof: Value) -> Value:
     size = x.shape[0]
     scale = definite(scale, x, "the scale matrix")
@@ -171,6 +180,8 @@ _ALL = [
     Density(
         "exponential", "Exp", 1, lambda x, b: _gamma(x, b.constant(1), b), _interval(0, np.inf)
     ),
+    Density("inverse gamma", "IG InvGam InvGamma", 2, _inverse_gamma, _interval(0, np.inf)),
+    Density("poisson", "Poisson Pois Poi Po", 1, _poisson, lambda _: Domain("integer", low=0)),
     Density("beta", "Beta Be", 2, lambda x, a, b: _dirichlet([x, -x + 1], [a, b]), _interval(0, 1)),
     Density("von Mises", "vM VM VonMises", 2, _von_mises, _interval(0, 2 * np.pi)),
     Density(

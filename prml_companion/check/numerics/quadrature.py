@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from ..diagnostics import messages as say
+from ..diagnostics.problems import DivergenceError
 from .batches import Batch
 from .values import EPS, SCALAR, Array, Value, along_new_axis, on_new_axis, rounded, squeezed
 
@@ -17,6 +18,7 @@ Integrand = Callable[[Batch, Value], Value]
 GOAL = 1e-9  # errors are relative to the integral of the absolute value
 ACCEPTABLE = 1e-6
 NOTHING = 1e-150  # less than this is more likely the far tail of a peak that was missed
+EXPLODED = 1e10  # below this, a steep rise is the flank of a far peak
 _REACH = 5.25  # the nodes come within 1e-65 of a finite end, and go out to 1e65
 _NEAR_THE_END = 2.7  # within 1e-10 of a finite end
 
@@ -53,12 +55,20 @@ def over_interval(
         value = along_new_axis(value, len(t), batch.depth)
         return Value(value.data * weights, value.error * abs(weights), value.form)
 
+    def without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
+        try:
+            return _without_tails(terms, step)
+        except DivergenceError:
+            if batch.depth or _grows_exponentially(batch, integrand, low.item(), high.item()):
+                raise
+            raise say.INTEGRAL_UNSETTLED() from None
+
     step = 1 / 4
     t = np.arange(-_REACH, _REACH + step / 2, step)
     first = terms(t)
     if not batch.depth and any(_grows_to_the_end(first, t, end) for end in (1, -1)):
         raise say.INTEGRAL_DIVERGES()
-    data, error, tail = _without_tails(first, step)
+    data, error, tail = without_tails(first, step)
     size = largest(abs(data))
     matters = (size > 1e-18 * size.max(axis=0)).reshape(len(t), -1).any(axis=1)
     start, end = (
@@ -68,7 +78,7 @@ def over_interval(
     t, data, error = t[keep], first.data[keep], first.error[keep]
     sums: list[Array] = []
     while True:
-        clean, noise, tail = _without_tails(Value(data, error), step)
+        clean, noise, tail = without_tails(Value(data, error), step)
         sums.append(step * clean.sum(axis=0))
         mass = largest(step * abs(clean).sum(axis=0))
         noise = step * noise.sum(axis=0) + 4 * EPS * mass
@@ -121,6 +131,23 @@ def _grows_to_the_end(terms: Value, t: Array, end: int) -> bool:
     return bool(rises and size[last[2]] > 1e-6 * size[np.isfinite(size)].max())
 
 
+def _grows_exponentially(batch: Batch, integrand: Integrand, low: float, high: float) -> bool:
+    """A high power overflows too, before an exponential tames it; but its logarithm bends."""
+    if np.isfinite(high - low):
+        return True
+    start = low if np.isfinite(low) else high if np.isfinite(high) else 0.0
+    distances = 2.0 ** np.arange(-20, 60, 0.25)
+    for end in (end for end in (low, high) if np.isinf(end)):
+        points = on_new_axis((start + np.sign(end) * distances)[:, None, None], 0)
+        value = integrand(batch.deeper(len(distances), 1), rounded(points, 0 * points, SCALAR))
+        logs = np.log(largest(abs(along_new_axis(value, len(distances), 0).data)).ravel())
+        last = np.flatnonzero(np.isfinite(logs))[-1:] - np.array([[4], [2], [0]])
+        slopes = np.diff(logs[last].ravel()) / np.diff(distances[last].ravel())
+        if len(slopes) and slopes[1] > 0.9 * slopes[0] > 0:
+            return True
+    return False
+
+
 def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     """Zero the terms that overflowed far out, and estimate what lies beyond those that remain."""
     finite = np.isfinite(terms.data) & np.isfinite(terms.error)
@@ -137,6 +164,7 @@ def _without_tails(terms: Value, step: float) -> tuple[Array, Array, Array]:
     )
     dwarfs &= outermost > 1e20
     explodes = certain & (outermost == size.max(axis=0)) & (dwarfs | (outermost > 1e30 * middle))
+    explodes &= outermost > EXPLODED
     if middle.any() and explodes.any(axis=0)[middle > 0].all():
         raise say.INTEGRAL_DIVERGES()
     # Each stretch without finite values may hide as much as the terms that border it.
