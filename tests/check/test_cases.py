@@ -1,4 +1,4 @@
-"""The reference notes: each holds, and fails with its slip."""
+"""The reference notes: each gets the exit status that it should."""
 
 import tomllib
 from pathlib import Path
@@ -7,7 +7,11 @@ import pytest
 
 from prml_companion.check import check_text
 
-CASES = tomllib.loads((Path(__file__).parents[1] / "cases/check.toml").read_text("utf-8"))
+CASES, VERDICTS = (
+    tomllib.loads((Path(__file__).parents[1] / "cases" / name).read_text("utf-8"))
+    for name in ("check.toml", "verdicts.toml")
+)
+EXIT_STATUSES = {"holds": [0], "fails": [1], "not-red": [0, 2], "not-green": [1, 2]}
 
 
 @pytest.mark.parametrize("case", CASES["case"], ids=lambda case: case["id"])
@@ -25,3 +29,12 @@ def test_undecided_note_says_why(case):
     assert [verdict.status for verdict in report] == ["unchecked"]
     codes = {"undeclared": "undeclared", "unknown": "syntax", "divergent": "diverges"}
     assert report[0].code == codes[case["id"].split("-")[0]]
+
+
+@pytest.mark.parametrize("case", VERDICTS["case"], ids=lambda case: case["id"])
+def test_treacherous_note_is_judged_rightly(case):
+    report = check_text(case["text"], format=case.get("format", "markdown"))
+    if case["want"] == "listed":
+        assert len(report) >= case["text"].count("$$") // 2
+    else:
+        assert report.exit_status in EXIT_STATUSES[case["want"]], report

@@ -104,7 +104,11 @@ def without_end(
     gains = [abs((b - a).data).max() for a, b in zip(partial[-5:], partial[-4:], strict=False)]
     ratios = [later / earlier for earlier, later in zip(gains, gains[1:], strict=False) if earlier]
     # Like the harmonic series, it gains as much again, or more, each time that its length doubles.
-    if len(ratios) == 3 and all(ratio >= 1 for ratio in ratios) and max(ratios) < 1.05 * min(ratios):
+    if (
+        len(ratios) == 3
+        and all(ratio >= 1 for ratio in ratios)
+        and max(ratios) < 1.05 * min(ratios)
+    ):
         raise say.SERIES_DIVERGES()
     if not last_term < 1e-2 * size:
         raise say.UNSETTLED(what="the series")

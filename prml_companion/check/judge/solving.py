@@ -9,7 +9,7 @@ import numpy as np
 from ..diagnostics import limits
 from ..diagnostics import messages as say
 from ..diagnostics.problems import DomainError, InaccurateError, OutOfRangeError
-from ..evaluate import Context, World
+from ..evaluate import Context, Key, World
 from ..evaluate.draws import declared_domain, meets
 from ..evaluate.world import name_of
 from ..meaning.claims import Equation
@@ -55,7 +55,22 @@ def _solved(world: World) -> World:
         with suppress(DomainError, InaccurateError, np.linalg.LinAlgError):
             if found := _gauss_newton(world, Moves(world, keys)):
                 return found
+        if len(keys) == 1 and (found := _at_an_end(world, keys[0])):
+            return found
     raise say.NO_SOLUTION()
+
+
+def _at_an_end(world: World, key: Key) -> World | None:
+    r"""Steps never reach the end of a range, where a multiplier ``\lambda \ge 0`` may lie."""
+    domain = world.unmoved[key][0]
+    for end, is_closed in zip((domain.low, domain.high), domain.closed, strict=True):
+        if is_closed and domain.shape == (1, 1) and np.isfinite(end):
+            there = world.twin(fixed={key: end})
+            with suppress(DomainError, InaccurateError):
+                gaps, errors = _residuals(Context(there))
+                if (abs(gaps) <= 16 * errors).all():
+                    return there
+    return None
 
 
 def _gauss_newton(world: World, moves: Moves) -> World | None:

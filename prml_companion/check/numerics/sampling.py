@@ -48,7 +48,8 @@ def sample(domain: Domain, label: object, style: Style) -> Value:
     if domain.shape == (1, 1):
         order = generator(label, style.seed, style.number // _STRATA).permutation(_STRATA)
         u = (order[style.number % _STRATA] + u) / _STRATA
-        u = u if not style.lean else 0.15 * u + 0.85 * (style.lean > 0)
+        share = 0.02 if style.spread == Spread.WILD else 0.15
+        u = u if not style.lean else share * u + (1 - share) * (style.lean > 0)
     if domain.kind in ("simplex", "orthogonal"):
         data = _proportions(u, style) if domain.kind == "simplex" else _rotation(len(u), rng)
         return Value(data, np.full(data.shape, 2 * EPS), domain.form)
