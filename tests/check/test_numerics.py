@@ -158,6 +158,8 @@ DENSITIES = {
     ),
     "gamma": ((0.7, 2.5, 3), stats.gamma(2.5, scale=1 / 3).pdf(0.7)),
     "exponential": ((0.7, 3), stats.expon(scale=1 / 3).pdf(0.7)),
+    "inverse gamma": ((0.7, 2.5, 3), stats.invgamma(2.5, scale=3).pdf(0.7)),
+    "poisson": ((4, 2.5), stats.poisson(2.5).pmf(4)),
     "beta": ((0.3, 0.6, 4), stats.beta(0.6, 4).pdf(0.3)),
     "von Mises": ((1, 2.5, 3), stats.vonmises(3, loc=2.5).pdf(1)),
     "uniform": ((1, -2, 3), stats.uniform(-2, 5).pdf(1)),

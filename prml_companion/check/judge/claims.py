@@ -79,10 +79,12 @@ def _with_guessed_joint(claim: Claim, outcome: Outcome, trials: Trials) -> Outco
 
 def _is_antiderivative(claim: Claim) -> bool:
     """Whether a side is an integral without limits whose variable is free on the other side."""
-    binders = (terms.Integral, terms.Expectation, terms.Table)
+    signs_of_a_marginal = (terms.Integral, terms.Expectation, terms.Table, terms.Density)
     for side, other in ((claim.left, claim.right), (claim.right, claim.left)):
         if isinstance(side, terms.Integral) and side.over is None and not side.over_states:
             parts = list(other.walk())
-            if side.variable in parts and not any(isinstance(part, binders) for part in parts):
+            if side.variable in parts and not any(
+                isinstance(part, signs_of_a_marginal) for part in parts
+            ):
                 return True
     return False

@@ -38,6 +38,7 @@ _REJECTIONS = 300
 # Further draws: for a smooth identity, for integrals, for corners or premises, for an inequality.
 _SMOOTH, _INTEGRAL, _PIECEWISE, _INEQUALITY = 2, 7, 26, 91
 _CHEAP = 10_000  # operations after which no optional draw is started
+_QUICK = 2_000
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
 _CLIMBS = 2
 _MOST_TO_CLIMB = 200  # numbers in a draw
@@ -134,9 +135,12 @@ class Trials:
         self._attempts.allowance = max(_ALLOWANCE, spent)
         for count in range(_INEQUALITY):
             is_piecewise = claim.model.equations or any(world.piecewise for world in tally.agreed)
-            if is_equality and count >= (
-                _PIECEWISE if is_piecewise else _INTEGRAL if may_diverge else _SMOOTH
-            ):
+            # A condition such as t < b is broken by few draws, so quick integrals get more.
+            is_quick = may_diverge and self.work(claim) < _QUICK
+            wanted = (
+                _PIECEWISE if is_piecewise or is_quick else _INTEGRAL if may_diverge else _SMOOTH
+            )
+            if is_equality and count >= wanted:
                 break
             plan = schedule.exploring(count, is_equality and not claim.model.equations)
             if self.work(claim) < _CHEAP * (4 if claim.model.equations else 1) or (

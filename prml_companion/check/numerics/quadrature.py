@@ -68,6 +68,9 @@ def over_interval(
     first = terms(t)
     if not batch.depth and any(_grows_to_the_end(first, t, end) for end in (1, -1)):
         raise say.INTEGRAL_DIVERGES()
+    overflows = not batch.depth and np.isinf(first.data).any() and np.isinf(high - low).all()
+    if overflows and _grows_exponentially(batch, integrand, low.item(), high.item()):
+        raise say.INTEGRAL_DIVERGES()
     data, error, tail = without_tails(first, step)
     size = largest(abs(data))
     matters = (size > 1e-18 * size.max(axis=0)).reshape(len(t), -1).any(axis=1)
@@ -132,7 +135,10 @@ def _grows_to_the_end(terms: Value, t: Array, end: int) -> bool:
 
 
 def _grows_exponentially(batch: Batch, integrand: Integrand, low: float, high: float) -> bool:
-    """A high power overflows too, before an exponential tames it; but its logarithm bends."""
+    """Whether ln f, fitted as a + b ln x + cx + dx^2 just before it overflows, rises for good.
+
+    A high power, or the flank of a far Gaussian peak, overflows too, but has c < 0 or d < 0.
+    """
     if np.isfinite(high - low):
         return True
     start = low if np.isfinite(low) else high if np.isfinite(high) else 0.0
@@ -141,10 +147,12 @@ def _grows_exponentially(batch: Batch, integrand: Integrand, low: float, high: f
         points = on_new_axis((start + np.sign(end) * distances)[:, None, None], 0)
         value = integrand(batch.deeper(len(distances), 1), rounded(points, 0 * points, SCALAR))
         logs = np.log(largest(abs(along_new_axis(value, len(distances), 0).data)).ravel())
-        last = np.flatnonzero(np.isfinite(logs))[-1:] - np.array([[4], [2], [0]])
-        slopes = np.diff(logs[last].ravel()) / np.diff(distances[last].ravel())
-        if len(slopes) and slopes[1] > 0.9 * slopes[0] > 0:
-            return True
+        last = np.flatnonzero(np.isfinite(logs))[-6:]
+        if len(last) == 6 and logs[last[-1]] > np.log(EXPLODED):
+            x = distances[last] / distances[last[-1]]
+            *_, c, d = np.linalg.lstsq(np.stack([x**0, np.log(x), x, x**2], 1), logs[last])[0]
+            if d > -1e-3 and c + 2 * d > 1:
+                return True
     return False
 
 
