@@ -35,10 +35,10 @@ from .solving import meeting_premises
 _DRAWS = 4  # ordinary ones that are wanted; one fewer will do
 _BAD_DRAWS = 14
 _REJECTIONS = 300
-# Further draws: for a smooth identity, for integrals, for corners or premises, for an inequality.
-_SMOOTH, _INTEGRAL, _PIECEWISE, _INEQUALITY = 2, 7, 26, 91
+# Further draws: for a smooth identity, integrals, corners, a premise, and an inequality.
+_SMOOTH, _INTEGRAL, _PIECEWISE, _THOROUGH, _INEQUALITY = 2, 7, 13, 26, 91
 _CHEAP = 10_000  # operations after which no optional draw is started
-_QUICK = 2_000
+_QUICK = 1_200  # operations below which corners and integrals get as many draws as a premise
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
 _CLIMBS = 2
 _MOST_TO_CLIMB = 200  # numbers in a draw
@@ -134,18 +134,11 @@ class Trials:
         may_diverge = any(map(_is_infinite, reach(claim.left, claim.right)))
         self._attempts.allowance = max(_ALLOWANCE, spent)
         for count in range(_INEQUALITY):
-            is_piecewise = claim.model.equations or any(world.piecewise for world in tally.agreed)
-            # A condition such as t < b is broken by few draws, so quick integrals get more.
-            is_quick = may_diverge and self.work(claim) < _QUICK
-            wanted = (
-                _PIECEWISE if is_piecewise or is_quick else _INTEGRAL if may_diverge else _SMOOTH
-            )
-            if is_equality and count >= wanted:
+            if is_equality and count >= self._wanted(claim, tally, may_diverge):
                 break
             plan = schedule.exploring(count, is_equality and not claim.model.equations)
-            if self.work(claim) < _CHEAP * (4 if claim.model.equations else 1) or (
-                may_diverge and plan.lean and count < _INTEGRAL
-            ):
+            is_affordable = self.work(claim) < _CHEAP * (4 if claim.model.equations else 1)
+            if is_affordable or (may_diverge and plan.lean and count < _INTEGRAL):
                 with suppress(LimitError, UnsupportedError):
                     self._try(claim, plan, tally)
         if (
@@ -154,6 +147,13 @@ class Trials:
             and self.work(claim) < 2 * _CHEAP
         ):
             self._climb(claim, tally)
+
+    def _wanted(self, claim: Claim, tally: _Tally, may_diverge: bool) -> int:
+        """How many further draws an equation gets. Few of them reach a corner or break t < b."""
+        is_piecewise = any(world.piecewise for world in tally.agreed)
+        if claim.model.equations or ((is_piecewise or may_diverge) and self.work(claim) < _QUICK):
+            return _THOROUGH
+        return _PIECEWISE if is_piecewise else _INTEGRAL if may_diverge else _SMOOTH
 
     def _try(self, claim: Claim, plan: Plan, tally: _Tally) -> None:
         world = None
