@@ -142,7 +142,7 @@ def _limit(context: Context, term: terms.Limit) -> Value:
 
 
 def _settled(values: list[Value], precise: bool) -> Value:
-    far, *near = values
+    near = values[1:]
     best = near[-1]
     if not is_finite(best.data).all():
         raise say.LIMIT_UNSETTLED()

@@ -85,14 +85,10 @@ class Judge:
             (premise.left, premise.right), (Relation(premise.sign, premise.origin),)
         )
         outcome = Steps(equation, scope, replace(self.setting, doubts=False)).judge(0)
+        if not outcome.fails:
+            return outcome if outcome.holds else None
         note = say.PUT_INTO(line=self.setting.line(premise.origin))
-        return (
-            replace(outcome, span=answer.sides[1].span).noting(note)
-            if outcome.fails
-            else outcome
-            if outcome.holds
-            else None
-        )
+        return replace(outcome, span=answer.sides[1].span).noting(note)
 
     def outcomes(
         self, statement: Statement, known: dict[int, Outcome], local: Scope

@@ -37,8 +37,8 @@ _BAD_DRAWS = 14
 _REJECTIONS = 300
 # Further draws: for a smooth identity, integrals, corners, a premise, and an inequality.
 _SMOOTH, _INTEGRAL, _PIECEWISE, _THOROUGH, _INEQUALITY = 2, 7, 13, 26, 91
-_CHEAP = 10_000  # operations after which no optional draw is started
-_QUICK = 1_200  # operations below which corners and integrals get as many draws as a premise
+_CHEAP = 4_000  # operations after which no optional draw is started
+_QUICK = 600  # operations below which corners and integrals get as many draws as a premise
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
 _CLIMBS = 2
 _MOST_TO_CLIMB = 200  # numbers in a draw
@@ -133,18 +133,19 @@ class Trials:
         is_equality, spent = claim.sign == "=", self.work(claim)
         may_diverge = any(map(_is_infinite, reach(claim.left, claim.right)))
         self._attempts.allowance = max(_ALLOWANCE, spent)
+        budget = _CHEAP * (10 if claim.model.equations else 1 if is_equality else 2)
         for count in range(_INEQUALITY):
             if is_equality and count >= self._wanted(claim, tally, may_diverge):
                 break
             plan = schedule.exploring(count, is_equality and not claim.model.equations)
-            is_affordable = self.work(claim) < _CHEAP * (4 if claim.model.equations else 1)
+            is_affordable = self.work(claim) < budget
             if is_affordable or (may_diverge and plan.lean and count < _INTEGRAL):
                 with suppress(LimitError, UnsupportedError):
                     self._try(claim, plan, tally)
         if (
             claim.sign not in ("=", r"\ne", r"\in")
             and not claim.model.equations
-            and self.work(claim) < 2 * _CHEAP
+            and self.work(claim) < 5 * _CHEAP
         ):
             self._climb(claim, tally)
 

@@ -46,7 +46,7 @@ def _bounds_known_symbols(statement: Statement, scope: Scope) -> bool:
 
 
 def _case(statement: Statement, scope: Scope, lead: Lead) -> None:
-    """ "If x > 0" does not narrow every later line, but a line that needs it may use it."""
+    """A case such as "if x > 0" does not narrow every later line, but one may use it."""
     for at in range(0 if lead.denies else len(statement.relations)):
         add_premise(
             premise_of(statement.part(at, at + 1), scope, Grade.STATED, is_case=True), scope
