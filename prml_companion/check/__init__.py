@@ -2,6 +2,6 @@
 
 from .notes import check_file, check_text
 from .report import Report
-from .verdict import Verdict
+from .verdict import Excerpt, Verdict
 
-__all__ = ["Report", "Verdict", "check_file", "check_text"]
+__all__ = ["Excerpt", "Report", "Verdict", "check_file", "check_text"]

@@ -96,7 +96,8 @@ class Report(Sequence[Verdict]):
 
     def _repr_html_(self) -> str:
         # The class names keep MathJax from typesetting the TeX that messages quote.
-        cell = '<td style="text-align:left">'
+        style = 'style="text-align:left;padding:0.2em 0.8em 0.2em 0"'
+        cell = f"<td {style}>"
         rows = "".join(
             f"<tr>{cell}{escape(verdict.file)}:{verdict.line}</td>"
             f'{cell}<b style="padding-left:0.4em;'
@@ -104,10 +105,9 @@ class Report(Sequence[Verdict]):
             f"{verdict.status}</b></td>{cell}<code>{escape(verdict.message)}</code></td></tr>"
             for verdict in self.all
         )
-        header = "".join(
-            f'<th style="text-align:left">{name}</th>' for name in ("Line", "Verdict", "Why")
-        )
-        table = f"<table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>"
+        header = "".join(f"<th {style}>{name}</th>" for name in ("Line", "Verdict", "Why"))
+        content = f"<thead><tr>{header}</tr></thead><tbody>{rows}</tbody>"
+        table = f'<table style="margin-left:0">{content}</table>'
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"{table if rows else ''}<p>{escape(self.summary)}</p></div>"

@@ -1,13 +1,25 @@
 """What the checker says about one relation."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 Status = Literal["holds", "fails", "unchecked", "exempt", "refuted", "defined", "assumed"]
 
 
-class Excerpt(NamedTuple):
-    """A row of the note, and the columns of the place in it that is to blame."""
+@dataclass(frozen=True)
+class Excerpt:
+    """The place in a note that is to blame.
+
+    Attributes:
+        line: Its line, from 1.
+        text: The whole of that line.
+        column: Where the place starts, from 1.
+        end_column: The column after its last character.
+
+    >>> place = Excerpt(3, "$$ A = A^T $$", 8, 11)
+    >>> place.text[place.column - 1 : place.end_column - 1]
+    'A^T'
+    """
 
     line: int
     text: str
