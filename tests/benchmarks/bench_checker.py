@@ -1,5 +1,6 @@
 """How long ``prml-check`` takes: to start, for a line, on long notes and on the book."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -37,9 +38,9 @@ DECLARATIONS = {
 }
 
 
-def _command(*paths: Path) -> None:
-    command = [sys.executable, "-m", "prml_companion.check", *map(str, paths)]
-    subprocess.run(command, check=True, capture_output=True)
+def _command(*paths: Path) -> bytes:
+    command = [sys.executable, "-m", "prml_companion.check", "--json", *map(str, paths)]
+    return subprocess.run(command, check=True, capture_output=True).stdout
 
 
 def _from_start_to_finish() -> Table:
@@ -54,7 +55,7 @@ def _from_start_to_finish() -> Table:
             seconds = best_time(partial(_command, path))
             rows.append([f"A small note: {title}", str(len(check_file(path))), f"{seconds:.2f}"])
     pages = sorted(BOOK.rglob("*.md"))
-    relations = sum(len(check_file(page).all) for page in pages)
+    relations = len(json.loads(_command(*pages)))
     seconds = best_time(partial(_command, *pages))
     rows.append([f"The book: {len(pages)} pages", str(relations), f"{seconds:.2f}"])
     return Table("`prml-check`, from start to finish", ["Input", "Relations", "Seconds"], rows)
@@ -62,7 +63,7 @@ def _from_start_to_finish() -> Table:
 
 def _by_length() -> Table:
     rows = []
-    for sections in (5, 50, 500):
+    for sections in (5, 50, 250):
         text = "".join(SECTION % {"k": k + 1} for k in range(sections))
         report = check_text(text)
         assert report.exit_status == 0, report
@@ -93,7 +94,7 @@ def _declarations(template: str, count: int) -> str:
 def _by_declarations() -> Table:
     rows = [
         [f"{count:,}", *(_time_each(_declarations(t, count), count) for t in DECLARATIONS.values())]
-        for count in (200, 2_000, 20_000)
+        for count in (200, 2_000, 6_000)
     ]
     return Table(
         "Milliseconds a declaration, by their number in one section",
@@ -104,7 +105,7 @@ def _by_declarations() -> Table:
 
 def _by_rows() -> Table:
     rows = []
-    for count in (20, 200, 2_000):
+    for count in (20, 200, 1_000):
         steps = "".join(f"&= (a + {k}) b - {k} b \\\\\n" for k in range(1, count + 1))
         text = f"Let $a, b > 0$.\n\n$$\n\\begin{{aligned}}\nab\n{steps}\\end{{aligned}}\n$$"
         rows.append([f"{count:,}", _time_each(text, count)])
