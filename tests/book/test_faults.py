@@ -21,7 +21,7 @@ def test_one_flipped_sign_fails_both_commands_at_its_line(checkout):
     for target in "html", "html", "test":  # the page is not forgotten once it has been read
         status, output = checkout.make(target)
         assert status != 0
-        assert re.search(rf"algebra\.md:{line}: (WARNING: )?fails", output), output
+        assert re.search(rf"algebra\.md:{line}:(\d+:| WARNING:)? fails", output), output
 
 
 def test_removing_an_anchor_breaks_the_unchanged_page_that_links_to_it(checkout):

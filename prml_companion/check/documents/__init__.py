@@ -1,7 +1,7 @@
 r"""Stage 1: reduce a Markdown, TeX or notebook file to its prose, formulas and headings.
 
->>> read_document("# Title\nLet $a > 0$.", "markdown").events[-3:]
-[Prose(text='Let '), Math(tex='a > 0', start=13, display=False), Prose(text='.\n\n')]
+>>> read_document("Let $a > 0$.", "markdown").events
+[Prose(text='\n\nLet '), Math(tex='a > 0', start=5, display=False), Prose(text='.\n\n')]
 
 Invariants:
 
