@@ -63,7 +63,7 @@ def _from_start_to_finish() -> Table:
 
 def _by_length() -> Table:
     rows = []
-    for sections in (5, 50, 250):
+    for sections in (5, 50, 500):
         text = "".join(SECTION % {"k": k + 1} for k in range(sections))
         report = check_text(text)
         assert report.exit_status == 0, report
@@ -94,7 +94,7 @@ def _declarations(template: str, count: int) -> str:
 def _by_declarations() -> Table:
     rows = [
         [f"{count:,}", *(_time_each(_declarations(t, count), count) for t in DECLARATIONS.values())]
-        for count in (200, 2_000, 6_000)
+        for count in (200, 2_000, 20_000)
     ]
     return Table(
         "Milliseconds a declaration, by their number in one section",
