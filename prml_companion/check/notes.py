@@ -37,6 +37,14 @@ def _verdict(finding: "Finding", document: Document, name: str) -> Verdict:
     notes = list(outcome.notes)
     if outcome.guesses:
         notes.insert(0, say.TAKING(guesses=" and ".join(outcome.guesses)))
+    if outcome.repair:
+        notes.insert(
+            0,
+            say.HOLDS_IF(
+                old=source.quote(outcome.repair.span),
+                new=" ".join(outcome.repair.text.split())[:80],
+            ),
+        )
     if outcome.span != NOWHERE and outcome.span.end <= finding.display:
         notes.append(say.FAULT_IS_EARLIER(line=fault.line))
     cell = ""

@@ -191,6 +191,23 @@ NOT_SQUARE = Message(ShapeError, "cannot take the <action> of something that is 
 SHAPES_DIFFER = Message(ShapeError, "cannot <action> <left> and <right>")
 NOT_CONFORMABLE = Message(ShapeError, "cannot multiply <left> by <right>")
 
+# meaning/inference
+UNLIKE_MEANS = Message(
+    UnsupportedError,
+    "these expectations have different subscripts or conditions, and too many variables to tell"
+    " what each is taken over",
+)
+IS_LOGISTIC = Sentence(r"\sigma is the logistic function")
+SAME_SYMBOL = Sentence("<plain> is <bold>")
+IS_MEAN = Sentence("<bar> is the mean of the <members>")
+NO_SHAPES = Message(
+    UnstatedError, "no choice of numbers, vectors and matrices makes the shapes fit"
+)
+EACH_IS = Sentence("each of <names> is <what>")
+ONE_IS = Sentence("<names> is <what>")
+ANY_MEASURE = Sentence("integrals are by any measure")
+ANY_UNREAD = Sentence("what could not be read has any value")
+
 # numerics
 TOO_MANY_DIMENSIONS = Message(OversizeError, "at most <limit> dimensions are integrated at once")
 TOO_MANY_POINTS = Message(OversizeError, "this needs more than the limit of <limit> points")
@@ -367,10 +384,23 @@ TRUE_SLIP = Sentence("this is shown as a slip, but it is <verdict>")
 CONVERGES_IF = Sentence("it converges there if <condition>, which is not stated")
 OTHER_SIDE_FINITE = Sentence("<problem>, while the <side> side is <value>, <where>")
 ROUGHLY = Sentence("about <value>")
+DOES_NOT_FOLLOW = Message(
+    UnstatedError,
+    "this does not follow as written; it may rest on something that is said in words, or elsewhere",
+)
 AS_IT_STANDS = Sentence("as it stands")
 AT_VALUES = Sentence("at <values>")
+ON_LINE = Sentence("<text> (line <line>)")
+ARE_INDEPENDENT = Sentence("the variables are independent")
+IS_DIMENSION = Sentence("<name> is the dimension")
+ONE_MEAN = Sentence("all expectations are over the same distribution")
+VARIES = Sentence("<name> is what varies")
 PREMISE_TRUE_THERE = Sentence("the premise is true there")
 NOT_EQUIVALENT = Sentence("that is for line <line>, which does not follow from this one")
+WHOLE_PRODUCT = Sentence("the logarithm to be of the whole product")
+OTHER_LAYOUT = Sentence("derivatives by a vector in the transposed layout")
+LOOSE_PROPORTION = Sentence(r"\propto to mean up to an added constant")
+IN_BITS = Sentence("information in bits")
 PREMISES_UNMET = Message(RejectedError, "no draw was found that meets the premises")
 NO_SOLUTION = Message(InaccurateError, "no solution of the premises was found")
 DEFINES = Sentence("gives a new name its meaning")
@@ -390,11 +420,6 @@ PERHAPS_REDEFINITION = Message(
     UnstatedError,
     "this differs from the earlier meaning of the name; if it is meant to replace it, write :=",
 )
-WHOLE_PRODUCT = Sentence("the logarithm to be of the whole product")
-OTHER_LAYOUT = Sentence("derivatives by a vector in the transposed layout")
-LOOSE_PROPORTION = Sentence(r"\propto to mean up to an added constant")
-IN_BITS = Sentence("information in bits")
-ON_LINE = Sentence("<text> (line <line>)")
 MAY_REST_ON_UNREAD = Message(
     UnstatedError,
     "this is false without the assumption on line <line>, which was not understood: <problem>",
@@ -425,6 +450,7 @@ BOTH_VOID = Message(
 # report and command
 BROKE_DOWN = Message(InternalError, "the checker broke down after this line (<error>)")
 TAKING = Sentence("taking <guesses>")
+HOLDS_IF = Sentence("it holds if `<old>` is `<new>`")
 FAULT_IS_EARLIER = Sentence("the fault is on line <line>")
 IN_CELL = Sentence("(cell <number>, line <line>)")
 FILE_TOO_LARGE = Message(LimitError, "the file is larger than <limit> MB")

@@ -34,6 +34,7 @@ Cue = Literal[
     "negation",
     "hypothesis",  # the sentence says something of the formula after these words
     "harmless",  # a description that assumes nothing
+    "dimensional",  # the formula before it is the length of a vector
     # Conventions:
     "bits",
     "decimal logarithm",
@@ -43,6 +44,9 @@ Cue = Literal[
     "rising",
 ]
 Property = Literal[
+    "matrix",
+    "vector",
+    "scalar",
     "symmetric",
     "antisymmetric",
     "definite",
@@ -132,6 +136,10 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         r"standard deviation",
         "falling": r"decreasing|descending|non-?increasing|largest first|(?<=is the )largest",
         "rising": r"(?<!non)(?<!non-)increasing order|ascending|smallest first",
+        "dimensional": r"dimensional",
+        "matrix": r"matri(?:x|ces)",
+        "vector": r"(?:eigen)?vectors?",
+        "scalar": r"scalars?|(?:real )?numbers",
         "symmetric": r"(?<!skew-)(?<!anti-)(?<!skew )symmetr(?:ic|y of)",
         "antisymmetric": r"(?:skew|anti)[- ]?symmetric",
         "definite": r"positive[- ]definite|covariance matri\w+|precision matri\w+",
@@ -175,6 +183,10 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "bits": "ビット",
         "falling": "降順|大きい順",
         "rising": "昇順|小さい順",
+        "dimensional": "次元",
+        "matrix": "行列(?!式)",
+        "vector": "ベクトル",
+        "scalar": "スカラー|実数",
         "symmetric": "(?<![反非])対称",
         "antisymmetric": "反対称|交代行列",
         "definite": "(?<!半)正定値|共分散行列|精度行列",

@@ -18,7 +18,7 @@ Invariants:
 """
 
 # Importing these registers their rules.
-from . import derivatives, expectations, integrals, matrices, optima, series  # noqa: F401
+from . import derivatives, expectations, integrals, matrices, measures, optima, series  # noqa: F401
 from .world import Context, Key, NeedsFloats, NeedsSmallSizes, World
 
 __all__ = ["Context", "Key", "NeedsFloats", "NeedsSmallSizes", "World"]

@@ -94,7 +94,7 @@ def _integral(context: Context, term: terms.Integral) -> Value:
         return inner.under(bindings_for(inner, variable, point), term.body)
 
     if term.over_states:
-        if isinstance(over, tuple) and over != (terms.Negative(terms.INFINITY), terms.INFINITY):
+        if isinstance(over, tuple) and over != terms.WHOLE_LINE:
             raise say.PART_OF_TABLE()
         return over_states(context, keys_of(context, [variable]), lambda inner: inner(term.body))
     if isinstance(variable, terms.Run):

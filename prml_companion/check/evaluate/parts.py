@@ -23,6 +23,9 @@ def entry_slices(context: Context, whole: Value, indices: tuple[Term, ...]) -> l
         raise say.TOO_MANY_INDICES(shape=whole.describe(), indices=len(indices))
     slices = [slice(1), slice(1)]
     for axis, index in zip(axes if len(axes) == len(indices) else (0, 1), indices, strict=True):
+        if index == terms.Every():
+            slices[axis] = slice(None)
+            continue
         at = checked_index(context, index, (1, whole.shape[axis]), whole.describe())
         slices[axis] = slice(at - 1, at)
     return slices
@@ -32,7 +35,8 @@ def entry_slices(context: Context, whole: Value, indices: tuple[Term, ...]) -> l
 def _entry(context: Context, term: terms.Entry) -> Value:
     whole = context(term.array)
     rows, columns = entry_slices(context, whole, term.indices)
-    return whole.part(rows, columns, SCALAR)
+    form = COLUMN * (rows == slice(None)) + ROW * (columns == slice(None))
+    return whole.part(rows, columns, form)
 
 
 @rule(terms.Column)

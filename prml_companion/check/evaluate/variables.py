@@ -1,15 +1,17 @@
 """Rules that set a variable to a value: calls, substitutions and arbitrary functions."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.terms import Definition, Term, number
-from ..numerics.domains import generator
-from ..numerics.functions import exp, power
-from ..numerics.values import COLUMN, MATRIX, SCALAR, Value, exact, inverse, rounded
+from ..numerics.domains import Domain, generator
+from ..numerics.functions import power
+from ..numerics.values import EPS, MATRIX, SCALAR, Array, Value, exact, inverse, rounded
+from .algebra import listed
 from .draws import domain_of
 from .parts import block_slices, entry_slices
 from .symbols import member_key
@@ -82,26 +84,43 @@ def _shifted(context: Context, term: terms.Shifted) -> Value:
     return context.under(binding, term.body)
 
 
+def waves(context: Context, name: object, domain: Domain, arguments: Iterable[Value]) -> Value:
+    """A random smooth, bounded function, whose values have the shape of a set."""
+    context.for_floats()
+    world, count = context.world, 3 * math.prod(domain.shape)
+
+    def uniform(low: float, high: float, *label: int) -> Array:
+        """Drawn once. The last of ``label`` is the number of columns."""
+        if (own := ("waves", name, count, *label)) not in world.memo:
+            world.memo[own] = generator(own, world.style).uniform(low, high, (count, label[-1]))
+        return np.asarray(world.memo[own])
+
+    phase, noise = uniform(0, 2 * np.pi, 1), np.zeros((1, 1))
+    for at, argument in enumerate(arguments):
+        data, error = (a.reshape(*a.shape[:-2], -1, 1) for a in (argument.data, argument.error))
+        phase = phase + uniform(-1.5, 1.5, at, data.shape[-2]) @ data
+        noise = noise + 1.5 * (error + 4 * EPS * abs(data)).sum(axis=-2, keepdims=True)
+    heights = np.sin(phase) * uniform(0.3, 0.8, -1, 1) * 3.0**world.style.spread
+    data = heights.reshape(*heights.shape[:-2], 3, *domain.shape).sum(axis=-3)
+    noise = 3.0 ** (1 + world.style.spread) * (noise + 16 * EPS)
+    return rounded(data, np.broadcast_to(noise, data.shape), domain.form)
+
+
 @rule(terms.Arbitrary)
 def _arbitrary(context: Context, term: terms.Arbitrary) -> Value:
-    """A random smooth, bounded function into the declared set."""
-    domain = domain_of(context.root, term.codomain)
-    rng = generator(term.name, context.world.style)
-    waves = 3 * math.prod(domain.shape)
-    phase = exact(rng.uniform(0, 2 * np.pi, (waves, 1)), COLUMN)
-    for argument in map(context, term.arguments):
-        for k in range(argument.shape[1]):
-            column = argument.part(slice(None), slice(k, k + 1), COLUMN)
-            phase = phase + exact(rng.uniform(-1.5, 1.5, (waves, column.shape[0])), MATRIX) * column
-    context.for_floats()
-    heights = (
-        np.sin(phase.data) * rng.uniform(0.3, 0.8, (waves, 1)) * 3.0**context.world.style.spread
-    )
-    data = heights.reshape(*heights.shape[:-2], 3, *domain.shape).sum(axis=-3)
-    noise = 3.0 ** (1 + context.world.style.spread) * phase.error.max(axis=-2, keepdims=True)
-    value = rounded(data, np.broadcast_to(noise, data.shape), domain.form)
-    if domain.kind == "definite":
+    """A random smooth function into its set."""
+    if not (codomain := term.codomain or context.world.model.codomains.get(term.name)):
+        raise say.NO_VALUE(name=term.name)
+    domain = domain_of(context.root, codomain)
+    value = waves(context, term.name, domain, listed(context, term.arguments))
+    if domain.kind in ("definite", "semidefinite"):
         return value * value.T + exact(np.eye(domain.shape[0]), MATRIX)
-    if domain.kind == "real" and domain.high == math.inf:
-        return value if domain.low == -math.inf else exp(value) + domain.low
-    raise say.CODOMAIN(name=term.name)
+    if domain.kind == "symmetric":
+        return value + value.T
+    if domain.kind != "real" or domain.low == -math.inf and domain.high < math.inf:
+        raise say.CODOMAIN(name=term.name)
+    if domain.low == -math.inf:
+        return value
+    width = domain.high - domain.low
+    growth = np.exp(value.data) if width == math.inf else width / (1 + np.exp(value.data))
+    return rounded(domain.low + growth, growth * (value.error + 4 * EPS), value.form)

@@ -95,6 +95,12 @@ class Attempts:
             raise say.ABSORBED()
         return found
 
+    def agrees(self, claim: Claim, world: World) -> bool:
+        """The same in doubles alone, and without the words."""
+        if claim.up_to or claim.rounding or claim.sign == r"\in":
+            return self._compare(claim, world) is None
+        return compare(self.value(claim.left, world), claim.sign, self.value(claim.right, world))
+
     def is_void(self, claim: Claim, world: World) -> bool:
         """Whether both sides are zero because a sum was empty, or a point outside a support."""
         sides = (claim.left, claim.right)

@@ -44,7 +44,6 @@ class Thread:
 def judge_display(
     statements: list[Statement], rows: list[Row], scope: Scope, setting: Setting, thread: Thread
 ) -> list[Finding]:
-    statements = _continued(statements, thread)
     judge = Judge(scope, setting, {number: row.mark for number, row in enumerate(rows)})
     related = [as_density(statement, scope) for statement in statements if statement.relations]
     _assume_stationary(related, thread, judge)
@@ -78,7 +77,7 @@ def judge_display(
     return sorted(findings, key=lambda finding: (finding.relation.row, finding.relation.span))
 
 
-def _continued(statements: list[Statement], thread: Thread) -> list[Statement]:
+def continued(statements: list[Statement], thread: Thread) -> list[Statement]:
     """A display that starts with a relation takes the last side of the one before."""
     if statements and isinstance(statements[0].sides[0], tree.Blank) and thread.last:
         first = replace(statements[0], sides=(thread.last.sides[-1], *statements[0].sides[1:]))

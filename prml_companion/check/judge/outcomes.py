@@ -4,12 +4,20 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..diagnostics import NOWHERE, Code, Problem, Span
+from ..diagnostics import messages as say
 from ..diagnostics.problems import IllFormedError
 from ..syntax import Relation
 from ..verdict import Status
+from .edits import Repair
 
 #: A name, and its value as rows of numbers.
 Shown = tuple[str, tuple[tuple[str, ...], ...]]
+USAGES = {
+    "logarithm of a product": say.WHOLE_PRODUCT,
+    "other layout": say.OTHER_LAYOUT,
+    "proportional logarithm": say.LOOSE_PROPORTION,
+    "bits": say.IN_BITS,
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,7 @@ class Outcome:
         rests_on: The places where the note says what the verdict rests on.
         guesses: What else it rests on, in words.
         is_narrow: Whether it needed a premise or the prose.
+        repair: A small edit that would make it true.
     """
 
     status: Status
@@ -36,6 +45,7 @@ class Outcome:
     rests_on: tuple[Span, ...] = ()
     guesses: tuple[str, ...] = ()
     is_narrow: bool = False
+    repair: Repair | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> "Outcome":

@@ -5,27 +5,29 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 
 from ..diagnostics import Problem, Source, Span, limits
 from ..diagnostics import messages as say
 from ..documents import Document, Enter, Event, Heading, Leave, Macros, Math, Prose, Unreadable
+from ..meaning.inference import Nearby
 from ..meaning.leads import Lead
 from ..meaning.prose import Passage, Piece, goes_on, with_afterword
 from ..meaning.remarks import JOINS
 from ..meaning.scope import Builtins, Scope
 from ..numerics.densities import DENSITIES
-from ..numerics.functions import FUNCTIONS
+from ..numerics.functions import ENTRYWISE, FUNCTIONS
 from ..syntax import Relation, Statement, read_statements
 from ..tex import MacroTable, Row, lex, rows_of, spelled
 from ..tex.spelling import only_relations
 from ..tex.text import texts_in
 from ..tex.tokens import Tokens
 from ..tex.vocabulary import IMPLICATIONS, RELATIONS, SYNONYMS
-from .displays import Thread, judge_display
+from .displays import Thread, continued, judge_display
 from .outcomes import Finding, Outcome
 from .setting import Setting
+from .surroundings import Surroundings
 
 _BOX = 100  # the level of an exercise or the like, below every heading
 LOOK_AHEAD = 24  # events
@@ -44,10 +46,13 @@ def findings(document: Document, seed: int, strict: bool = False) -> Iterator[Fi
 class Session:
     """The state of reading one note."""
 
-    def __init__(self, source: Source, seed: int = 0, strict: bool = False) -> None:
-        self._setting = Setting(source, seed, strict)
+    def __init__(
+        self, source: Source, seed: int = 0, strict: bool = False, repairs: bool = True
+    ) -> None:
+        self._setting = Setting(source, seed, strict, repairs=repairs)
+        self._surroundings = Surroundings()
         self._macros = MacroTable()
-        self._sections = [(0, Scope(Builtins(FUNCTIONS, DENSITIES)))]
+        self._sections = [(0, Scope(Builtins(FUNCTIONS, DENSITIES, ENTRYWISE)))]
         self._passage = Passage(heeded=not strict)
         self._thread = Thread()
         self._last_lead, self._was_listed = Lead(), False
@@ -56,6 +61,7 @@ class Session:
         """A copy that can be fed a display without changing this one, until this one is fed."""
         other = copy.copy(self)
         other._macros, other._thread = self._macros.copy(), replace(self._thread)
+        other._surroundings = self._surroundings.copy()
         other._sections = [(0, self._scope.child())]
         return other
 
@@ -79,7 +85,9 @@ class Session:
                 except Problem as problem:
                     return [_unread(Span(start, start + len(tex)), problem, start)]
             case Math(display=False):
-                self._passage.add_formula(self._inline(event), event.span, self._scope)
+                statements = self._inline(event)
+                self._surroundings.add(event, statements)
+                self._passage.add_formula(statements, event.span, self._scope)
             case Math():
                 return self._display(event, ahead)
         return []
@@ -90,6 +98,8 @@ class Session:
                 pass
             return
         level = event.level if isinstance(event, Heading) else _BOX
+        if isinstance(event, Heading):
+            self._surroundings.start_section()
         while level <= self._sections[-1][0] < _BOX:
             self._sections.pop()
         self._sections.append((level, self._scope.child()))
@@ -99,14 +109,14 @@ class Session:
         passage.record(self._scope)
         return replace(self._setting, lead=passage.lead(), passing=passage.special_values())
 
-    def _rows(self, math: Math) -> list[Row]:
+    def _rows(self, math: Math, macros: MacroTable | None = None) -> list[Row]:
         until = math.span.end if math.is_group else None
-        return rows_of(self._macros.expand(lex(math.tex, math.start), until))
+        return rows_of((macros or self._macros).expand(lex(math.tex, math.start), until))
 
-    def _inline(self, math: Math) -> list[Statement]:
+    def _inline(self, math: Math, macros: MacroTable | None = None) -> list[Statement]:
         """Inline math claims nothing, so what cannot be read in it is no fault."""
         with suppress(Problem, RecursionError):
-            return read_statements(self._rows(math))
+            return read_statements(self._rows(math, macros))
         return []
 
     def _display(self, math: Math, ahead: Sequence[Event]) -> list[Finding]:
@@ -128,6 +138,9 @@ class Session:
             statements = [
                 replace(s, trailing=s.trailing or is_listed) for s in read_statements(rows)
             ]
+            statements = continued(statements, self._thread)
+            self._surroundings.add(math, statements)
+            setting = replace(setting, nearby=cache(partial(self._nearby, ahead)))
             found = judge_display(statements, rows, self._scope, setting, self._thread)
         except (Problem, RecursionError) as error:
             problem = error if isinstance(error, Problem) else say.TOO_DEEP(limit=limits.NESTING)
@@ -138,6 +151,9 @@ class Session:
             ]
             return [_unread(span, problem, math.start) for span in signs or [math.span]]
         return [finding._replace(display=math.start) for finding in found]
+
+    def _nearby(self, ahead: Sequence[Event]) -> Nearby:
+        return self._surroundings.nearby(ahead, partial(self._inline, macros=self._macros.copy()))
 
     def _shared_lead(self, lead: Lead, is_listed: bool) -> Lead:
         """The items of a list, displays joined by "and", and a run of updates share their words."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..diagnostics import Code, Problem
 from ..diagnostics import messages as say
-from ..diagnostics.problems import UnsupportedError
+from ..diagnostics.problems import UndeclaredError, UnsupportedError
 from ..meaning.assumptions import assume, declare, note_unread
 from ..meaning.definitions import define, defined_ends, is_update
 from ..meaning.intent import Intent, equation_in, intent_of
@@ -101,6 +101,8 @@ class Judge:
         judged = dict(known)
         for at, outcome in enumerate(found):
             note = odd_one_out(steps, found, at)
+            if self.mark(steps.statement.relations[at]) != "refute":
+                outcome = steps.with_repair(at, outcome)
             judged[start + at] = outcome.noting(note) if note else outcome
         return [judged[at] for at in range(count)]
 
@@ -157,5 +159,6 @@ class Judge:
             assume(step, self.scope, grade, is_stationary, is_case, steps.scope)
         except Problem as problem:
             note_unread(step, problem, self.scope)
-            return PREMISE if isinstance(problem, UnsupportedError) else Outcome.of(problem)
+            is_beyond_us = isinstance(problem, UnsupportedError | UndeclaredError)
+            return PREMISE if is_beyond_us else Outcome.of(problem)
         return PREMISE

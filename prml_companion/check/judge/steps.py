@@ -2,28 +2,41 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from ..diagnostics import NOWHERE, Code, Problem
 from ..diagnostics import messages as say
+from ..diagnostics.problems import UndeclaredError
 from ..meaning import terms
 from ..meaning.chains import Chain, read_chain
+from ..meaning.claims import Claim
 from ..meaning.dependence import mentioned, reach
 from ..meaning.names import UnknownName
 from ..meaning.readings import Reading, narrower
 from ..meaning.scope import Grade, Scope
 from ..syntax import Statement
+from ..syntax.tree import Node
 from .claims import judge_claim
-from .outcomes import Outcome
-from .repairs import Repair, find_repair
+from .edits import Repair
+from .evidence import verdict_on
+from .guessing import Guesser, Search
+from .outcomes import USAGES, Outcome
+from .repairs import mendings
 from .setting import Setting
 from .trials import Trials
 
-_USAGES = {
-    "logarithm of a product": say.WHOLE_PRODUCT,
-    "other layout": say.OTHER_LAYOUT,
-    "proportional logarithm": say.LOOSE_PROPORTION,
-    "bits": say.IN_BITS,
-}
+#: What reading the undeclared names as unknowns may get past.
+_GUESSABLE = (
+    Code.UNDECLARED,
+    Code.FREE_INDEX,
+    Code.UNSUPPORTED,
+    Code.SYNTAX,
+    Code.AMBIGUOUS,
+    Code.UNSTATED,
+    Code.EMPTY,
+    Code.LIMIT,
+)
+_EDITS = (250, 60)  # of the right side, and of the left
 #: What a declaration or a condition after the display may mend.
 _MENDABLE = (Code.UNDECLARED, Code.FREE_INDEX, Code.DOMAIN, Code.DIVERGES, Code.EMPTY)
 
@@ -33,6 +46,7 @@ class Steps:
         self.statement, self.scope, self.setting = statement, scope, setting
         self._trials = Trials(setting.seed)
         self._chains: dict[object, Chain] = {}
+        self.guessed: set[int] = set()  # the steps with undeclared names that did not hold
 
     @cached_property
     def general(self) -> Chain:
@@ -47,9 +61,27 @@ class Steps:
             else None
         )
 
+    @cached_property
+    def guesser(self) -> Guesser:
+        return Guesser(self.statement, self.scope, self.setting)
+
     def judge(self, at: int, strict: bool = False) -> Outcome:
         """Relation ``at`` as a claim. With ``strict``, only marked premises count."""
-        strict |= self.setting.strict
+        outcome = self._as_declared(at, strict or self.setting.strict)
+        if outcome.status != "unchecked" or outcome.code not in _GUESSABLE or strict:
+            return outcome
+        found = self.guesser.search(at)
+        if not isinstance(found, Search):
+            return found or outcome
+        self.guessed.add(at)
+        guessed = verdict_on(self.guesser, at, found)
+        return (
+            guessed
+            if guessed.fails or isinstance(_first_problem(self.general, at), UndeclaredError)
+            else outcome
+        )
+
+    def _as_declared(self, at: int, strict: bool) -> Outcome:
         outcome = judge_claim(self.general, at, self._trials, strict)
         if outcome.fails and not strict:
             outcome = self._in_other_usage(at) or outcome
@@ -59,7 +91,7 @@ class Steps:
         if reading and (not outcome.holds or any(premise.solves for premise in reading.premises)):
             outcome = _narrowed(outcome, self._under(reading, at))
         if not strict and (outcome.fails or outcome.code in _MENDABLE) and self._with_afterword:
-            return self._with_afterword.judge(at)
+            return self._with_afterword._as_declared(at, strict)
         return (
             self._with_doubts(outcome, reading, at)
             if outcome.fails and not strict
@@ -67,10 +99,37 @@ class Steps:
         )
 
     def repair(self, at: int, reading: Reading | None = None) -> Repair | None:
-        step = self.statement.part(at, at + 1)
-        return find_repair(
-            step, reading or Reading(self.scope), self.setting.source, self.setting.seed
-        )
+        """One small edit that makes a step true: if possible, one that mends the next too."""
+        try:
+            chain = read_chain(
+                self.statement, reading or Reading(self.scope), self.setting.lead.varying
+            )
+        except Problem:
+            return None
+
+        def holds(step: int, side: int, node: Node) -> bool:
+            return judge_claim(chain.with_side(at + side, node), step, self._trials, True).holds
+
+        def reread(side: int, node: Node) -> Claim:
+            return chain.with_side(at + side, node).claim(at)
+
+        step, has_next = self.statement.part(at, at + 1), at + 2 < len(chain.sides)
+        for side, most in zip((1, 0), _EDITS, strict=True):
+            tried = mendings(step, side, reread, self._trials, self.setting.source, most)
+            confirmed = (mended for mended in tried if holds(at, side, mended.node))
+            if found := list(islice(confirmed, 3 if has_next and side else 1)):
+                best = (m for m in found if found[1:] and holds(at + 1, side, m.node))
+                return next(best, found[0]).edit.repair
+        return None
+
+    def with_repair(self, at: int, outcome: Outcome) -> Outcome:
+        """A failed equation, with its repair in the reading that it failed in."""
+        is_equation = self.statement.signs[at] in ("=", r"\propto")
+        if not (outcome.fails and is_equation and self.setting.repairs) or at in self.guessed:
+            return outcome
+        least = Grade.MARKED if self.setting.strict else Grade.STATED
+        reading = self._reading(at, least) if outcome.is_narrow else None
+        return replace(outcome, repair=self.repair(at, reading))
 
     def _terms(self, at: int) -> list[terms.Term]:
         return [side for side in self.general.sides[at : at + 2] if isinstance(side, terms.Term)]
@@ -94,7 +153,7 @@ class Steps:
         for usage in sorted(self.general.model.usages):
             scope = self.scope.child()
             scope.usage = usage
-            outcome = self._under(Reading(scope, remarks=(_USAGES[usage](),)), at)
+            outcome = self._under(Reading(scope, remarks=(USAGES[usage](),)), at)
             if outcome.holds:
                 return replace(outcome, is_narrow=False)
         return None
@@ -158,3 +217,7 @@ def _narrowed(general: Outcome, narrow: Outcome) -> Outcome:
         return narrow.doubted(say.TWO_DEPENDENCES()) if narrow.fails else general
     is_no_better = general.status == "unchecked" or general.code == Code.SHAPE
     return general if narrow.status == "unchecked" and is_no_better else narrow
+
+
+def _first_problem(chain: Chain, at: int) -> Problem | None:
+    return next((side for side in chain.sides[at : at + 2] if isinstance(side, Problem)), None)

@@ -13,8 +13,10 @@ from ..diagnostics.problems import (
     DivergenceError,
     DomainError,
     EmptyError,
+    InaccurateError,
     LimitError,
     OutOfRangeError,
+    ParameterError,
     RejectedError,
     UnsupportedError,
 )
@@ -66,6 +68,7 @@ class Trials:
         self._seed = seed
         self._attempts = Attempts()
         self._worlds: dict[tuple[int, Plan, bool], tuple[Model, World | Problem]] = {}
+        self._decisive: dict[int, tuple[int, bool]] = {}
         self._solving: Counter[int] = Counter()  # work, for each model
 
     def judge(self, claim: Claim) -> Outcome:
@@ -80,21 +83,31 @@ class Trials:
         except Problem as problem:
             return Outcome.of(problem)
 
-    def survives(self, claim: Claim) -> bool:
-        """Whether a claim is true on the first draw that decides anything."""
-        small = False
-        for number in range(_BAD_DRAWS):
+    def survives(self, claim: Claim, patient: bool = True) -> bool | None:
+        """Whether a claim is true on the first draw that decides anything, or None if none does.
+
+        Unless ``patient``, few draws are tried besides one that has decided a claim of its model.
+        """
+        first, small = self._decisive.get(id(claim.model), (0, False))
+        self._attempts.allowance = None
+        for number in range(first, first + (_BAD_DRAWS if patient else 3)):
             try:
                 with np.errstate(all="ignore"):
-                    return not self._attempts.counter_example(
-                        claim, self._world(claim, schedule.ordinary(number), small)
-                    )
+                    world = self._world(claim, schedule.ordinary(number), small)
+                    agrees = self._attempts.agrees(claim, world)
+                self._decisive.setdefault(id(claim.model), (number, small))
+                return agrees
             except NeedsSmallSizes:
                 small = True
             except Problem as problem:
-                if not isinstance(problem, BadDrawError) or isinstance(problem, DivergenceError):
+                if not isinstance(problem, BadDrawError | DomainError | ParameterError):
                     break
-        return False
+                if (
+                    isinstance(problem, DivergenceError | InaccurateError)
+                    and self.work(claim) > _CHEAP
+                ):
+                    break
+        return None
 
     def work(self, claim: Claim) -> int:
         return self._attempts.work(claim) + self._solving[id(claim.model)]
@@ -103,11 +116,13 @@ class Trials:
         self._attempts.allowance = None
         for number in range(_REJECTIONS):
             self._try(claim, schedule.ordinary(number), tally)
-            if len(tally.agreed) >= _DRAWS or len(tally.setbacks) >= _BAD_DRAWS + len(tally.agreed):
+            patience = _BAD_DRAWS + len(tally.agreed) * (12 if claim.model.is_inferred else 1)
+            if len(tally.agreed) >= _DRAWS or len(tally.setbacks) >= patience:
                 break
         if len(tally.agreed) >= _DRAWS - 1:
             self._explore(claim, tally)
-        if undefined := next((p for p in tally.setbacks if isinstance(p, DomainError)), None):
+        undefined = next((p for p in tally.setbacks if isinstance(p, DomainError)), None)
+        if undefined and not claim.model.is_inferred:
             raise undefined
         if len(tally.agreed) >= _DRAWS - 1:
             manner = {"": "", "factor": say.UP_TO_FACTOR() + " ", "term": say.UP_TO_TERM() + " "}
@@ -170,7 +185,7 @@ class Trials:
         except RejectedError as problem:
             tally.rejection = problem
         except DivergenceError as problem:
-            if world is None:
+            if world is None or claim.model.is_inferred:
                 tally.setbacks.append(problem)
             else:
                 raise _Settled(diverged(claim, world, problem, self._attempts)) from None
@@ -182,6 +197,10 @@ class Trials:
             )
         except (BadDrawError, EmptyError) as problem:
             tally.setbacks.append(problem)
+        except ParameterError as problem:
+            if not claim.model.is_inferred:
+                raise
+            tally.setbacks.append(DomainError(str(problem), problem.span))
 
     def _world(self, claim: Claim, plan: Plan, small: bool) -> World:
         label = id(claim.model), plan, small

@@ -15,4 +15,4 @@ Invariants:
 """
 
 # Importing these registers their constructs with the resolver.
-from . import algebra, calculus, calls, operators, series  # noqa: F401
+from . import algebra, calculus, calls, operators, series, unknown_calls  # noqa: F401

@@ -8,7 +8,7 @@ from . import names, terms
 from .dependence import reach, target_of
 from .names import UnknownName
 from .resolver import Resolver, resolves
-from .sets import read_set
+from .sets import region
 from .terms import Draw, Term
 
 
@@ -42,7 +42,7 @@ def _integral(resolve: Resolver, node: tree.Integral) -> Term:
     if node.sub and node.sup:
         over = resolve(_last_side(node.sub)), resolve(_last_side(node.sup))
     elif node.sub and node.sub.text != r"\Delta" and node.sub.content.only not in node.variables:
-        over = resolve.draw(read_set(_last_side(node.sub)))
+        over = region(resolve, _last_side(node.sub))
         over = replace(over, shape=()) if variables[1:] else over
     body = inner(node.body)
     for variable in variables:
@@ -98,6 +98,12 @@ def _implied_variable(resolve: Resolver, body: tree.Node) -> tree.Node:
                 for n in (head, *names.in_other_fonts(head))
             )
             functions = next(filter(None, spellings), ())
+            habits = resolve.scope.habits
+            if not functions and habits and names.key(head) in habits.called:
+                listed = names.in_round_brackets(following.base if following else None)
+                only = (listed or habits.called[names.key(head)]).only
+                if isinstance(only, tree.Name):
+                    return only
             if functions and len(functions[-1].parameters) == 1:
                 arguments = names.in_round_brackets(following.base if following else None)
                 argument = arguments.only if arguments else functions[-1].parameters[0]
@@ -115,7 +121,11 @@ def _evaluated(resolve: Resolver, node: tree.Evaluated) -> Term:
         for item in (sub.content.items if sub else ())
         if isinstance(item, tree.Comparison) and item.relations == ("=",)
     ]
-    if sub and sup and not settings:
+    habits = resolve.scope.habits
+    if sub and not settings and habits:
+        near = habits.variable if habits.variable else tree.Name("x")
+        settings = [(near, _last_side(sub))] * (near.letters <= node.body.letters)
+    elif sub and sup and not settings:
         try:
             resolve(node.body)
         except UnknownName as problem:  # the one new letter is the variable

@@ -17,14 +17,14 @@ from .scripts import scripted
 from .series import PERMUTATION
 from .terms import Term
 
-_ARGUMENT = "#argument"
+ARGUMENT = "#argument"
 
 
-def _primed(primes: int, argument: Term, body: Term) -> Term:
-    """The derivative that the primes ask for, of a body in ``_ARGUMENT``."""
+def primed(primes: int, argument: Term, body: Term) -> Term:
+    """The derivative that the primes ask for, of a body in ``ARGUMENT``."""
     for _ in range(primes):
-        body = terms.Derivative(body, terms.Symbol(_ARGUMENT))
-    return terms.Substitution(body, ((terms.Symbol(_ARGUMENT), argument),))
+        body = terms.Derivative(body, terms.Symbol(ARGUMENT))
+    return terms.Substitution(body, ((terms.Symbol(ARGUMENT), argument),))
 
 
 def _is_used_bare(name: Name, arguments: tree.Listing) -> bool:
@@ -59,11 +59,9 @@ def _own_function(resolve: Resolver, name: Name, factors: Factors) -> Term | Non
         if not primes:
             term = own_call(resolve, reading, arguments)
         elif arguments.only and (
-            term := own_call(
-                resolve.binding([_ARGUMENT]), reading, tree.Listing((Name(_ARGUMENT),))
-            )
+            term := own_call(resolve.binding([ARGUMENT]), reading, tree.Listing((Name(ARGUMENT),)))
         ):
-            term = _primed(primes, resolve(arguments.only), term)
+            term = primed(primes, resolve(arguments.only), term)
         else:
             continue
         if term:
@@ -150,7 +148,7 @@ def _built_in_function(resolve: Resolver, name: Name, factors: Factors) -> Term 
     )
     term = terms.apply(function, *arguments)
     if name.primes:
-        term = _primed(name.primes, arguments[0], terms.apply(function, terms.Symbol(_ARGUMENT)))
+        term = primed(name.primes, arguments[0], terms.apply(function, terms.Symbol(ARGUMENT)))
     if function == "ln" and (base := _base_of_logarithm(resolve, name)):
         term = terms.ratio(term, terms.apply("ln", base))
     if bracket:

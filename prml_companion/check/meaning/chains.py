@@ -52,8 +52,24 @@ class Chain:
             raise side
         return side
 
+    def with_side(self, at: int, node: Node) -> "Chain":
+        """The chain with one side replaced, in the same model."""
+        sides = self.statement.sides
+        statement = replace(self.statement, sides=(*sides[:at], node, *sides[at + 1 :]))
+        term = _term_or_problem(self.resolve, _with_limit(statement, at))
+        return replace(
+            self, statement=statement, sides=(*self.sides[:at], term, *self.sides[at + 1 :])
+        )
+
     def claim(self, at: int) -> Claim:
         """What relation ``at`` asserts. Raises a problem if that cannot be tried."""
+        claim = self.unshaped_claim(at)
+        if claim.sign != r"\in":
+            check_shapes(claim)
+        return claim
+
+    def unshaped_claim(self, at: int, varying: tuple[Term, ...] = ()) -> Claim:
+        """The same, whatever its shapes. ``varying`` is what a constant in it is free of."""
         relation = self.statement.relations[at]
         sign = _EQUALITIES.get(relation.sign, relation.sign)
         if sign not in _CHECKED:
@@ -63,13 +79,17 @@ class Chain:
             region = self.resolve.draw(read_set(self.statement.sides[at + 1]))
             return Claim(left, sign, terms.Within(left, region), self.model)
         right = self.side(at + 1)
-        claim = up_to_a_constant(
-            Claim(left, sign.replace(r"\xrightarrow", "="), right, self.model), self, at
-        )
-        check_shapes(claim)
-        if sign == "=" and not unknowns(self.model, left, right):
-            return replace(claim, rounding=max(map(_rounding, self.statement.sides[at : at + 2])))
+        plain = Claim(left, sign.replace(r"\xrightarrow", "="), right, self.model)
+        claim = up_to_a_constant(plain, self, at, varying)
+        rounding = max(map(_rounding, self.statement.sides[at : at + 2]))
+        if rounding and sign == "=" and not self._has_unknowns(left, right):
+            return replace(claim, rounding=rounding)
         return claim
+
+    def _has_unknowns(self, *sides: Term) -> bool:
+        if self.resolve.scope.habits:
+            return any(free(self.model, side) for side in sides)
+        return bool(unknowns(self.model, *sides))
 
 
 def _rounding(side: Node) -> float:
@@ -83,18 +103,21 @@ def read_chain(statement: Statement, reading: Reading, varying: tuple[Node, ...]
     """``varying`` is what the prose says that a constant is free of."""
     scope, guessed = _with_implied_joint(statement, reading.scope)
     scope, others = _with_substitutions(scope, reading.premises)
-    nodes = [_with_limit(statement, at) for at in range(len(statement.sides))]
     while True:
-        resolve = Resolver(scope)
-        sides = tuple(_term_or_problem(resolve, node) for node in nodes)
-        if not (letter := _free_index(sides, nodes, scope)):
+        chain = chain_in(statement, resolve := Resolver(scope), varying)
+        if not (letter := _free_index(chain.sides, statement.sides, scope)):
             break
         scope = scope.child()
         scope.symbols[letter] = FREE_INDEX
     _impose(others, resolve)
     resolve.model.generic, resolve.model.independent = reading.generic, reading.independent
     resolve.model.counted |= reading.discrete
-    return Chain(statement, sides, resolve, varying, guessed)
+    return replace(chain, guessed=guessed)
+
+
+def chain_in(statement: Statement, resolve: Resolver, varying: tuple[Node, ...] = ()) -> Chain:
+    nodes = (_with_limit(statement, at) for at in range(len(statement.sides)))
+    return Chain(statement, tuple(_term_or_problem(resolve, n) for n in nodes), resolve, varying)
 
 
 def _with_limit(statement: Statement, at: int) -> Node:
@@ -115,7 +138,9 @@ def _term_or_problem(resolve: Resolver, node: Node) -> Term | Problem:
         return problem
 
 
-def _free_index(sides: tuple[Term | Problem, ...], nodes: list[Node], scope: Scope) -> str | None:
+def _free_index(
+    sides: tuple[Term | Problem, ...], nodes: tuple[Node, ...], scope: Scope
+) -> str | None:
     """An index that is free on every side, other than a number, needs no declaration."""
     lettered = [(side, node) for side, node in zip(sides, nodes, strict=True) if node.letters]
     problems = [side for side, _ in lettered if isinstance(side, UnknownIndex)]

@@ -72,6 +72,12 @@ class Model:
     independent: bool = False
     #: Symbols that are drawn as arbitrary smooth functions of some variables.
     dependent: dict[str, tuple[Term, ...]] = field(default_factory=dict)
+    #: The sets that the values of undeclared functions lie in.
+    codomains: dict[str, Draw[Term]] = field(default_factory=dict)
+    #: By the label of an event: the variable of an integral, or the run, that it adds to one over.
+    measures: dict[str, Term] = field(default_factory=dict)
+    #: Whether ranges were inferred, so that a draw on which a side has no value is outside them.
+    is_inferred: bool = False
     #: The usages that would make a difference to these terms.
     usages: set[Usage] = field(default_factory=set)
     #: Where each symbol was declared, or had something said about it.

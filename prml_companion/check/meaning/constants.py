@@ -25,7 +25,7 @@ class _Chain(Protocol):
     def varying(self) -> tuple[tree.Node, ...]: ...
 
 
-def up_to_a_constant(claim: Claim, chain: _Chain, at: int) -> Claim:
+def up_to_a_constant(claim: Claim, chain: _Chain, at: int, varying: tuple[Term, ...]) -> Claim:
     """The claim of step ``at``, with what it leaves open, if anything, and what varies."""
     kinds = {
         _constant_kind(claim.left),
@@ -44,7 +44,7 @@ def up_to_a_constant(claim: Claim, chain: _Chain, at: int) -> Claim:
     if len(kinds) > 1 or claim.sign not in ("=", r"\propto"):
         raise say.CONSTANT_IN_INEQUALITY()
     up_to: Literal["term", "factor"] = "term" if kinds == {"term"} else "factor"
-    variables = _variables(chain, at)
+    variables = varying or _variables(chain, at)
     left, right = (_without_evidence(side, up_to, variables) for side in (claim.left, claim.right))
     return replace(claim, left=left, sign="=", right=right, up_to=up_to, variables=variables)
 

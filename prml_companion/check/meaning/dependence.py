@@ -85,7 +85,7 @@ def free(model: Model, root: Term) -> frozenset[str]:
                     variable.key for variable, _ in pairs if isinstance(variable, terms.Symbol)
                 }
                 return inside - bound | of(*(argument for _, argument in pairs))
-            case terms.Series() | terms.Integral() | terms.Limit() | terms.Optimum():
+            case _ if isinstance(term, terms.Binder):
                 own = term.variable.key if isinstance(term.variable, terms.Symbol) else None
                 return of(*term.children) - {own}
             case terms.Expectation(body=body, given=given):

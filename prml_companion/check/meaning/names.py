@@ -161,3 +161,13 @@ def listed_names(node: Node) -> list[Name | None]:
 
 def is_number(node: Node, digits: str) -> bool:
     return isinstance(node, tree.Number) and node.digits == digits
+
+
+def kin(name: Name) -> str:
+    """What the names that are likely to have one shape have in common: x_1 and x_n, but not x."""
+    return base(name) + "_" * bool(name.sub)
+
+
+def variable_label(node: Node) -> str:
+    """What X, x and x_n have in common as arguments of a density."""
+    return core(node).lower() if isinstance(node, Name) else ""

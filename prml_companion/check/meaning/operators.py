@@ -19,6 +19,7 @@ from .names import DENSITY_HEADS, key, text_of
 from .products import Factors, bare_argument, caller
 from .resolver import Resolver
 from .terms import Draw, Term, apply, difference, ratio
+from .unknown_calls import events_of
 
 Operator = Callable[[Resolver, Name, tree.Listing], Term]
 _OPERATORS: dict[str, Operator] = {}
@@ -53,9 +54,16 @@ def is_italic(name: Name) -> bool:
     return len(name.letter) == 1 and not name.upright and _spelling(name) != "kl"
 
 
+def _are_random_by_their_looks(arguments: tree.Listing) -> bool:
+    listed = arguments.items + arguments.given
+    return all(isinstance(item, Name) and item.letter in "UVWXYZpq" for item in listed)
+
+
 def is_about_chance(resolve: Resolver, arguments: tree.Listing) -> bool:
     """Whether the arguments of a call hold a random variable, or name a density."""
     scope = resolve.scope
+    if scope.habits and _are_random_by_their_looks(arguments):
+        return True
     for item in arguments.items:
         head = (names.as_call(item) or (item,))[0]
         if isinstance(item, Name) and scope.kind_of(key(item)) == "simplex":
@@ -138,6 +146,8 @@ def _operator(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
         return None
     if function is _information and bracket.content.only:
         return None  # an identity matrix times something
+    if function is None and resolve.scope.habits:
+        return None
     if function is None:
         raise say.NOT_COMPUTED(name.span, name=name.letter)
     return factors.called(resolve, name, function(resolve, name, bracket.content))
@@ -168,7 +178,11 @@ def _distribution(resolve: Resolver, node: Node) -> _Distribution | None:
         size = resolve.model.draws[key(node)].shape[0]
         outcomes = Draw("integer", (), ((r"\ge", terms.number(1)), (r"\le", size)))
         return _Distribution((index,), terms.Entry(vector, (index,)), (), outcomes)
-    if isinstance(node, Name) and not resolve.knows(key(node)):
+    if scope.habits and isinstance(node, Name) and key(node) not in scope.functions:
+        listed = tree.Listing(points) if points else scope.habits.called.get(key(node))
+        is_density = points or node.letter in ("p", "q", "P", "Q")
+        node = names.call(node, listed or tree.Listing((Name(_POINT),))) if is_density else node
+    elif isinstance(node, Name) and not resolve.knows(key(node)):
         functions, joint = scope.functions.get(key(node)) or (), scope.joint(key(node))
         if joint or len(functions) == 1:
             own, given = (joint.variables, ()) if joint else (functions[0].own, functions[0].given)
@@ -182,6 +196,18 @@ def _distribution(resolve: Resolver, node: Node) -> _Distribution | None:
     binders = [resolve.binder(point) for point in points or arguments.items]
     variables, keys = tuple(v for v, _ in binders), tuple(k for _, own in binders for k in own)
     density = resolve.binding(keys)(node)
+    if isinstance(density, terms.Arbitrary) and scope.habits:  # it still adds up to one
+        events = tuple(
+            terms.Event(names.variable_label(p), v)
+            for p, v in zip(points or arguments.items, variables, strict=True)
+        )
+        given = arguments.given or (arguments.items if points else ())
+        density = terms.Chance(key(head), events, events_of(resolve, given))
+    elif isinstance(density, terms.Chance) and points and arguments.items != points:
+        events = tuple(
+            terms.Event(names.variable_label(p), v) for p, v in zip(points, variables, strict=True)
+        )
+        density = replace(density, own=events + density.own[len(events) :])
     if not isinstance(density, terms.Density) or variables[1:]:
         return _Distribution(variables, density, keys)
     support: Draw[Term] = Draw("support", source=density)
@@ -193,9 +219,21 @@ def _averager(
 ) -> tuple[list[Term], Callable[[Term], Term]]:
     """The arguments before the bar, and what takes a mean as the subscript and the bar ask."""
     subscript = name.sub.content if name.sub else tree.Listing(())
-    if subscript.only and (weight := _distribution(resolve, subscript.only)):
+    habits = resolve.scope.habits
+    is_label = (
+        habits and isinstance(subscript.only, Name) and key(subscript.only) not in habits.called
+    )
+    if subscript.only and not is_label and (weight := _distribution(resolve, subscript.only)):
         return list(map(resolve.binding(weight.keys), arguments.items)), lambda body: weight.mean(
             resolve, body
+        )
+    if habits:
+        keys = tuple(
+            target_of(term) or name.sub.text for term in map(resolve, subscript.items) if name.sub
+        )
+        events = events_of(resolve, subscript.given + arguments.given)
+        return list(map(resolve, arguments.items)), lambda body: terms.Expectation(
+            body, keys, events
         )
     over = []
     for item in subscript.items:
@@ -269,6 +307,9 @@ def _logarithm(resolve: Resolver, term: Term) -> Term:
 
 def _density_of(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term:
     """The density of some random variables."""
+    if resolve.scope.habits and names.listed_names(tree.Listing(arguments.items)):
+        own, given = (events_of(resolve, part) for part in (arguments.items, arguments.given))
+        return terms.Chance("p", own, given)
     heads = resolve.scope.joints_with(target_of(resolve(arguments.items[0])) or "")
     if not all(isinstance(item, Name) for item in arguments.items) or not is_about_chance(
         resolve, arguments

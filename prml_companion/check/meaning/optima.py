@@ -57,10 +57,17 @@ def _optimum(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
         over, variable = resolve.draw(read_set(variable.sides[1])), variable.sides[0]
     term, keys = resolve.binder(variable)
     subscripts = (n.sub for f in factors.rest for n in f.walk() if isinstance(n, Name) and n.sub)
+    keys = keys or ((term.key,) if resolve.scope.habits and isinstance(term, terms.Symbol) else ())
     is_index = bool(keys) and any(keys[0] in subscript.letters for subscript in subscripts)
     body = multiplied(resolve.binding(keys, index=is_index), factors)
     has_arrays = any((draw := resolve.model.draw_of(own)) and draw.shape for own in names_in(body))
-    if keys and has_arrays and not (is_index or over) and isinstance(variable, Name):
+    if (
+        keys
+        and has_arrays
+        and not resolve.scope.habits
+        and not (is_index or over)
+        and isinstance(variable, Name)
+    ):
         raise UnknownName(variable)  # it may be a vector
     over = Draw("index") if is_index and not over else over
     return terms.Optimum(term, over, body, _SENSES[head.letter], count > 1 or "arg" in head.letter)

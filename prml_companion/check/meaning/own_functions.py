@@ -49,6 +49,8 @@ def own_call(resolve: Resolver, name: Name, arguments: tree.Listing) -> Term | N
         return table
     if functions and by_name:
         return derived_density(resolve, head, name, arguments)
+    if resolve.scope.habits and not functions:
+        return None
     if functions or (head in DENSITY_HEADS and (arguments.given or not resolve.knows(head))):
         raise UnknownName(name, arguments)
     return None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from operator import itemgetter
 
+from ..diagnostics import Problem
 from ..diagnostics import messages as say
 from ..syntax import tree
 from ..syntax.tree import Factor, Name
@@ -112,15 +113,23 @@ def _are_two_numbers(first: Factor, second: Factor) -> bool:
 
 
 def _factor(resolve: Resolver, factors: Factors) -> Term | None:
-    factor = factors.take()
+    start, factor = factors.at, factors.take()
     if isinstance(factor.base, tree.Dots):
         return None
-    if isinstance(factor.base, Name) and not factor.suffixes:
-        for _, call in CALLERS:
-            if term := call(resolve, factor.base, factors):
-                return term
-    _refuse_misreadings(resolve, factor, factors)
-    return placed(_suffixed(resolve, factor), factor.span)
+    try:
+        if isinstance(factor.base, Name) and not factor.suffixes:
+            for _, call in CALLERS:
+                if term := call(resolve, factor.base, factors):
+                    return term
+        _refuse_misreadings(resolve, factor, factors)
+        return placed(_suffixed(resolve, factor), factor.span)
+    except Problem as problem:
+        # What a name that cannot be read may act on is a part of it.
+        factors.at = start + 1
+        is_name = isinstance(factor.base, Name | tree.Derivative)
+        count = 0 if not is_name else 1 if factors.bracket else len(factors.rest)
+        taken = (replace(factor, operator=""), *(factors.take() for _ in range(count)))
+        return resolve.stand_in(tree.product_of(taken), problem)
 
 
 def _refuse_misreadings(resolve: Resolver, factor: Factor, factors: Factors) -> None:
@@ -187,7 +196,9 @@ def _with_own_subscript(resolve: Resolver, base: tree.Node, sub: tree.Script | N
         if text_of(sub) not in _NORMS:
             raise say.UNKNOWN_NORM(base.span, kind=text_of(sub))
         return terms.apply(_NORMS[text_of(sub)], resolve(base.content))
-    if base == tree.Number("1", bold=True):
+    if isinstance(base, tree.Bracket) and base.ends[0] == r"\langle" and sub and base.content.items:
+        return resolve(names.call(Name(r"\mathbb{E}", sub, span=base.span), base.content))
+    if base == tree.Number("1", bold=True) or (base == tree.Number("1") and isinstance(size, Name)):
         return terms.Ones(resolve(size) if size else None)
     if names.is_number(base, "0") and size:
         ones = [terms.Ones(resolve(length)) for length in times_separated(size)]
@@ -260,6 +271,8 @@ _ENDS_AN_ARGUMENT = (
 def _is_no_symbol(resolve: Resolver, name: Name) -> bool:
     if resolve.knows(names.base(name)):
         return False
+    if resolve.scope.habits:
+        return names.key(replace(name, sup=None)) in resolve.scope.habits.called
     try:
         return isinstance(named(resolve, replace(name, sup=None)), terms.Call)
     except UnknownName:

@@ -3,17 +3,20 @@
 import re
 from dataclasses import replace
 
-from ..diagnostics import Span
+from ..diagnostics import NOWHERE, Span
 from ..documents.words import PROPERTIES, Property, pattern
 from ..syntax import Statement, tree
 from ..syntax.tree import Name
 from . import names
 from .declarations import drawn_under
+from .products import times_separated
 from .scope import Law, PartOf, Remark, Scope
 
 #: The statements of an inline formula, and its place.
 Formula = tuple[list[Statement], Span]
 JOINS = re.compile(r"[\s,、]*(?:and|と)?[\s,]*")
+#: Words that give a reason for a reading, whichever symbols they are said of.
+_TOPICS: tuple[Property, ...] = ("independent", "symmetric", "definite", "orthogonal")
 _QUALIFIES_NEXT = re.compile(
     r"(?:\s+(?!(?:and|or|with|of|in|on|for|if|is|are|so|then|that|as)\b)[\w-]+){0,3}\s*|[^\x00-\x7f、。]{0,4}\s*"
 )
@@ -45,6 +48,7 @@ def record_properties(words: list[str], formulas: list[Formula], scope: Scope) -
     for gap, formula in zip(words, [*formulas, None], strict=True):
         gaps[-1] += gap
         gaps += [""] * bool(formula and not _is_a_size(formula[0]))
+    _record_sizes(words, formulas, scope)
     formulas = [formula for formula in formulas if not _is_a_size(formula[0])]
     for at, (statements, span) in enumerate(formulas):
         subjects = tuple(subjects_of(statements))
@@ -62,6 +66,22 @@ def record_properties(words: list[str], formulas: list[Formula], scope: Scope) -
         for run in filter(None, (_described(property, gaps, at) for at in range(len(gaps)))):
             subjects = tuple(name for at in run for name in subjects_of(formulas[at][0]))
             _record(Remark(property, subjects, formulas[run[0]][1].to(formulas[run[-1]][1])), scope)
+
+
+def _record_sizes(words: list[str], formulas: list[Formula], scope: Scope) -> None:
+    """As in "an n x p matrix X", "X is n x p" and "a D-dimensional vector x"."""
+    for at, (statements, span) in enumerate(formulas):
+        after = words[at + 1]
+        if not statements or not (
+            _is_a_size(statements) or pattern("dimensional").match(after.lstrip("- "))
+        ):
+            continue
+        names_next = at + 1 < len(formulas) and _QUALIFIES_NEXT.fullmatch(re.sub("^-", " ", after))
+        if names_next or (at and not _BREAKS_CLAUSE.search(words[at].replace(" of size", ""))):
+            subjects = tuple(subjects_of(formulas[at + 1 if names_next else at - 1][0]))
+            size = tuple(times_separated(statements[0].sides[0]))
+            is_matrix = size[1:] and not names.is_number(size[1], "1")
+            _record(Remark("matrix" if is_matrix else "vector", subjects, span, size=size), scope)
 
 
 def _described(property: Property, gaps: list[str], at: int) -> range | None:
@@ -90,7 +110,7 @@ def _is_unknown_assumption(before: str, after: str) -> bool:
     if not said or pattern("harmless").fullmatch(said[0].split()[-1]):
         return False
     is_known = "function" not in after and any(
-        pattern(p).search(after) for p in PROPERTIES if p != "unknown"
+        pattern(p).search(after) for p in PROPERTIES if p not in ("unknown", "matrix", "vector")
     )
     is_adjective = len(said[0].split()) == 2 or bool(
         re.match(r" (?:matri|vector)", after[said.end() :])
@@ -107,7 +127,16 @@ def owner(name: Name, scope: Scope) -> str | None:
     return None
 
 
+def _hint(kin: str, remark: Remark, scope: Scope) -> None:
+    """It replaces an earlier one of its kind, unless only that one has a size."""
+    earlier = scope.hints.get(kin) or ()
+    others = (h for h in earlier if h.property != remark.property or (h.size and not remark.size))
+    scope.hints[kin] = (*others, remark)
+
+
 def _record(remark: Remark, scope: Scope) -> None:
+    for name in remark.subjects:
+        _hint(names.kin(name), remark, scope)
     for own in filter(None, (owner(name, scope) for name in remark.subjects)):
         if remark.property == "dependent" and scope.is_random(own):
             remark = replace(remark, property="unknown")  # a joint law that cannot be drawn
@@ -124,6 +153,9 @@ def _record(remark: Remark, scope: Scope) -> None:
 
 
 def record_conventions(sentence: str, formulas: list[Formula], scope: Scope) -> None:
+    for topic in _TOPICS:
+        if pattern(topic).search(sentence):
+            _hint("", Remark(topic, (), NOWHERE), scope)
     if pattern("bits").search(sentence) or pattern("decimal logarithm").search(sentence):
         scope.log_base = 2 if pattern("bits").search(sentence) else 10
     if pattern("by precision").search(sentence) or pattern("by deviation").search(sentence):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from ..diagnostics import NOWHERE, Problem, Span, limits
 from ..diagnostics import messages as say
-from ..diagnostics.problems import UndeclaredError
+from ..diagnostics.problems import LimitError, UndeclaredError
 from ..syntax import tree
 from ..syntax.tree import Name, Node
 from . import claims, names, terms
@@ -32,6 +32,10 @@ class _Shared:
     definitions: dict[object, Definition] = field(default_factory=dict)
     entered: set[str] = field(default_factory=set)
     depth: int = 0
+    #: By the identity of a node and what is bound around it. An edited formula shares most nodes.
+    resolved: dict[object, tuple[Node, Term]] = field(default_factory=dict)
+    spellings: dict[str, Name] = field(default_factory=dict)
+    unread: dict[Node, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,12 +51,43 @@ class Resolver:
     _shared: _Shared = field(default_factory=_Shared)
 
     def __call__(self, node: Node) -> Term:
+        label = id(node), self.bound, self.indices
+        if known := self._shared.resolved.get(label):
+            return known[1]
         try:
             if type(node) not in _RULES:
                 raise say.OUT_OF_PLACE()
-            return placed(_RULES[type(node)](self, node), node.span)
+            term = placed(_RULES[type(node)](self, node), node.span)
         except Problem as problem:
-            raise problem.at(node.span) from None
+            term = self.stand_in(node, problem.at(node.span))
+        if self.scope.habits:
+            self._shared.resolved[label] = node, term
+        return term
+
+    def stand_in(self, node: Node, problem: Problem) -> Term:
+        """Among unknowns, what cannot be read is any function of its symbols. Otherwise, raise."""
+        is_blank = isinstance(node, tree.Blank | tree.Unreadable) and not getattr(node, "text", "")
+        if not self.scope.habits or is_blank or isinstance(problem, LimitError):
+            raise problem from None
+        plain = (
+            Name(part.letter, bold=part.bold)
+            for whole in node.walk()
+            for part in getattr(whole, "mentions", (whole,))
+            if isinstance(part, Name) and not part.is_word
+        )
+        symbols = tuple(terms.Symbol(self.spelled(name)) for name in dict.fromkeys(plain))
+        name = self._shared.unread.setdefault(node, f"{RUNNING}{len(self._shared.unread)}")
+        return terms.Arbitrary(name, None, symbols, problem, span=node.span)
+
+    def spelled(self, name: Name, own: str = "") -> str:
+        """The key of an unknown, or ``own``. Its spelling is kept, as that hints at its shape."""
+        own = own or names.key(name)
+        self.spellings.setdefault(own, name)
+        return own
+
+    @property
+    def spellings(self) -> dict[str, Name]:
+        return self._shared.spellings
 
     @property
     def model(self) -> Model:
@@ -68,7 +103,8 @@ class Resolver:
         return Resolver(self.scope, self.bound.union(keys), indices, self._shared)
 
     def knows(self, key: str) -> bool:
-        return key in self.bound or key in self.scope.symbols
+        habits = self.scope.habits
+        return key in self.bound or key in self.scope.symbols or bool(habits and key in habits.bare)
 
     def follows(self, usage: claims.Usage) -> bool:
         """Whether to read a piece of notation in its other usage. Notes that there is one."""
@@ -122,6 +158,7 @@ class Resolver:
                 return self(node), ()
             except UndeclaredError:
                 pass
+        self.spelled(name)
         return self.binding([names.key(name)])(node), (names.key(name),)
 
     # Symbols, and what they rest on

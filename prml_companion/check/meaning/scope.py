@@ -2,14 +2,14 @@
 
 import copy
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Generic, Literal, Protocol, TypeVar
 
 from ..diagnostics import NOWHERE, Problem, Span
 from ..documents.words import Property
-from ..syntax.tree import Name, Node
+from ..syntax.tree import Listing, Name, Node
 from .claims import Usage
 from .terms import Draw
 
@@ -38,6 +38,7 @@ class Builtins:
 
     functions: Mapping[str, Signature]
     densities: Mapping[str, Signature]
+    entrywise: frozenset[str] = frozenset()  # the functions that keep the shape of an array
 
 
 class Layers(Generic[Key, Entry]):
@@ -58,6 +59,20 @@ class Layers(Generic[Key, Entry]):
 
     def __setitem__(self, key: Key, entry: Entry | None) -> None:
         self._own[key] = entry
+
+
+class Filtered(Layers[Key, Entry]):
+    """A view of a table that shows only some entries. It is for reading, and has no children."""
+
+    def __init__(self, table: Layers[Key, Entry], shows: Callable[[Entry], bool]) -> None:
+        super().__init__()
+        self._table, self._shows = table, shows
+
+    def get(self, key: Key) -> Entry | None:
+        if key not in self._own:
+            entry = self._table.get(key)
+            self._own[key] = entry if entry is not None and self._shows(entry) else None
+        return self._own[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +188,25 @@ class Remark:
     subjects: tuple[Name, ...]
     origin: Span
     variables: tuple[Name, ...] = ()  # what they depend on
+    size: tuple[Node, ...] = ()  # as in "an n x p matrix"
     said: int = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a chain and the formulas near it use the names that nothing declares.
+
+    Attributes:
+        bare: The keys that stand in the chain with no bracket after them, or have an equation.
+        called: For each key that is surely called somewhere, its latest arguments.
+        transposes: Those of a prime and a superscript t that mark a transpose.
+        variable: That of the latest integral.
+    """
+
+    bare: frozenset[str]
+    called: Mapping[str, Listing]
+    transposes: frozenset[str]
+    variable: Node | None
 
 
 @dataclass(eq=False)
@@ -194,6 +227,8 @@ class Scope:
     conditions: Layers[str, tuple[Premise, ...]] = field(default_factory=Layers)
     premises: Layers[str, tuple[Premise, ...]] = field(default_factory=Layers)
     remarks: Layers[str, tuple[Remark, ...]] = field(default_factory=Layers)
+    #: What the prose says of undeclared names, by ``names.kin``; under "", what it says at all.
+    hints: Layers[str, tuple[Remark, ...]] = field(default_factory=Layers)
     #: By letter: an assumption that was not understood, and all the letters in it.
     unread: Layers[str, tuple[Problem, frozenset[str]]] = field(default_factory=Layers)
     origins: Layers[str, tuple[Span, ...]] = field(default_factory=Layers)
@@ -204,6 +239,8 @@ class Scope:
     follows_prose: bool = False
     usage: Usage | None = None
     cases_ended: int = 0
+    #: If these are given, an undeclared name is no fault but an unknown.
+    habits: Habits | None = None
 
     def child(self) -> "Scope":
         child = copy.copy(self)

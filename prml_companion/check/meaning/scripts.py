@@ -12,8 +12,11 @@ from .terms import Term
 
 def index_terms(resolve: Resolver, slots: Iterable[tree.Node]) -> tuple[Term, ...]:
     """In an index, an undeclared i or e is no constant."""
-    found = []
+    found: list[Term] = []
     for slot in slots:
+        if slot == tree.Name(tree.EVERY):
+            found.append(terms.Every())
+            continue
         for name in slot.walk():
             is_constant = isinstance(name, tree.Name) and names.key(name) in ("i", "e")
             if isinstance(name, tree.Name) and is_constant and not resolve.knows(name.letter):
@@ -32,7 +35,8 @@ def is_scalar(resolve: Resolver, key: str) -> bool:
 
 
 def refuse_ambiguous_entry(entry: Term, sup: tree.Script | None) -> None:
-    if isinstance(entry, terms.Entry) and entry.indices[1:] and text_of(sup) in ("-1", *TRANSPOSES):
+    indices = entry.indices if isinstance(entry, terms.Entry) else ()
+    if indices[1:] and terms.Every() not in indices and text_of(sup) in ("-1", *TRANSPOSES):
         raise say.ENTRY_WITH_POWER(script=text_of(sup))
 
 

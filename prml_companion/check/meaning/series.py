@@ -5,7 +5,7 @@ from ..syntax import tree
 from . import names, terms
 from .dependence import target_of
 from .resolver import Resolver, resolves
-from .sets import FREE_INDEX, read_set
+from .sets import FREE_INDEX, region
 from .terms import Draw, Term
 
 PERMUTATION = "permutation "  # marks a bound letter that is applied to indices
@@ -44,7 +44,7 @@ def _series(resolve: Resolver, node: tree.Series) -> Term:
 
 def _range(resolve: Resolver, index: tree.Index) -> _Over:
     if index.within:
-        return resolve.draw(read_set(index.within))
+        return region(resolve, index.within)
     if index.high:
         return resolve(index.low) if index.low else terms.number(1), resolve(index.high)
     return None

@@ -1,18 +1,22 @@
 r"""The sets that can stand after ``\in``."""
 
+import re
 from dataclasses import replace
 
+from ..diagnostics import Problem
 from ..diagnostics import messages as say
 from ..syntax import tree
 from ..syntax.tree import Name, Node
 from . import names
 from .names import is_number, text_of
 from .products import times_separated
-from .terms import Draw
+from .resolver import Resolver
+from .terms import Draw, Term
 
 ZERO, ONE = tree.Number("0"), tree.Number("1")
 REAL: Draw[Node] = Draw("real")
 _SIGNS = {"+": ">", "++": ">", ">0": ">", r"\ge0": r"\ge", "-": "<", "<0": "<", r"\le0": r"\le"}
+_WHOLE_SPACE = re.compile(r"\\math(cal|bb)|\\Omega|\\Theta|[XYZ]$")
 _SYMMETRIC = {
     "": "symmetric",
     "+": "semidefinite",
@@ -117,3 +121,14 @@ def _one_more(size: Node) -> Node:
 
 #: An index that is neither declared nor summed over.
 FREE_INDEX: Draw[Node] = whole_numbers((ONE, tree.Dots(), tree.Number("3")))
+
+
+def region(resolve: Resolver, node: Node) -> Draw[Term]:
+    r"""The set of a sum or an integral. Among unknowns it may be just a name, as in ``x \in S``."""
+    try:
+        return resolve.draw(read_set(node))
+    except Problem:
+        if not resolve.scope.habits:
+            raise
+    is_whole = isinstance(node, Name) and _WHOLE_SPACE.match(node.letter)
+    return Draw("unnamed", source=None if is_whole else resolve(node))

@@ -11,6 +11,7 @@ from .resolver import Resolver
 from .scope import Defined, Formula
 from .scripts import index_terms, is_scalar, refuse_ambiguous_entry, scripted
 from .terms import RUNNING, Term
+from .unknowns import is_decoration, unknown
 
 CONSTANTS = {r"\pi": terms.Constant("pi"), "e": terms.Constant("e"), "i": terms.Constant("i")}
 
@@ -28,27 +29,24 @@ def named(resolve: Resolver, name: Name) -> Term:
                 span=name.span,
             )
             if isinstance(term, terms.Symbol) and _is_another_symbol(resolve, term.key, rest):
-                raise UnknownName(names.without_power(name))
+                return unknown(resolve, name, UnknownName(names.without_power(name)))
             refuse_ambiguous_entry(term, rest.sup)
             return scripted(resolve, replace(term, span=name.span), rest)
-    if term := _built_in(resolve, name) or _function_without_argument(resolve, name):
+    is_own = resolve.scope.habits and not name.sub and resolve.knows(names.base(name))
+    if not is_own and (
+        term := _built_in(resolve, name) or _function_without_argument(resolve, name)
+    ):
         return scripted(resolve, term, left_over(name))
     if name.letter.startswith(r"\bar{"):
         plain = replace(name, letter=name.letter[5:-1])
         if resolve.scope.kind_of(names.base(plain)) == "complex":
             return terms.apply("conj", named(resolve, plain))
-    raise UnknownName(name if _is_decoration(name.sup) else replace(name, sup=None))
+    problem = UnknownName(name if is_decoration(name.sup) else replace(name, sup=None))
+    return unknown(resolve, name, problem)
 
 
 def left_over(name: Name) -> tree.Scripts:
     return tree.Scripts(None, name.sup, name.primes, span=name.span)
-
-
-def _is_decoration(sup: tree.Script | None) -> bool:
-    """A superscript that is more likely part of a new name than a power: *, (n) or a word."""
-    content = sup.content.only if sup else None
-    is_word = isinstance(content, Name) and content.is_word
-    return is_word or names.text_of(sup) == "*" or names.in_round_brackets(content) is not None
 
 
 def _is_another_symbol(resolve: Resolver, known: str, rest: tree.Scripts) -> bool:
@@ -59,6 +57,8 @@ def _is_another_symbol(resolve: Resolver, known: str, rest: tree.Scripts) -> boo
         "",
         "complex",
     )
+    if (habits := resolve.scope.habits) and not resolve.scope.meaning_of(known):
+        return is_decoration(rest.sup) or bool(rest.primes and "'" not in habits.transposes)
     return is_word or is_starred or bool(rest.primes and is_scalar(resolve, known))
 
 
@@ -67,6 +67,8 @@ def declared(resolve: Resolver, name: Name) -> Term | None:
     if term := _symbol(resolve, name) or _member(resolve, name):
         return term
     others = names.in_other_fonts(name)
+    if resolve.scope.habits:  # a bound letter does not claim the unknowns in other fonts
+        others = [other for other in others if key(other) not in resolve.bound]
     if name.bold:
         attempts = [(_entry, name), *((f, o) for o in others for f in (_symbol, _member, _entry))]
     elif name.sub is None and name.letter in CONSTANTS:
@@ -81,7 +83,7 @@ def declared(resolve: Resolver, name: Name) -> Term | None:
 def _symbol(resolve: Resolver, name: Name) -> Term | None:
     own = key(name)
     if own in resolve.bound:
-        return terms.Symbol(own)
+        return terms.Symbol(resolve.spelled(name))
     meaning = resolve.scope.symbols.get(own)
     if meaning is None:
         return None
@@ -133,7 +135,8 @@ def _entry(resolve: Resolver, name: Name) -> Term | None:
     """An entry of a vector or matrix, or of a family's member as in x_{nk}."""
     slots = names.slots(name.sub) if name.sub else ()
     whole = key(replace(name, sub=None))
-    if slots and resolve.knows(whole) and not is_scalar(resolve, whole):
+    is_known = whole in resolve.scope.symbols if resolve.scope.habits else resolve.knows(whole)
+    if slots and is_known and not is_scalar(resolve, whole):
         draw = resolve.scope.draw_of(whole)
         if (len(slots) == 1 or not draw or len(draw.shape) != 1) and _can_be_indices(
             resolve, slots

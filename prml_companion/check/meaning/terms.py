@@ -3,11 +3,11 @@
 A symbol's key is its TeX in one spelling. A family's stem is such a key with ``#`` for each index.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from ..diagnostics import NOWHERE, Problem, Span
 
@@ -20,7 +20,8 @@ class Draw(Generic[Expression]):
     """A set that a symbol is drawn from, written as syntax in a scope and as terms in a model.
 
     ``kind`` is that of a ``numerics.domains.Domain``; or "support" for the support of the density
-    ``source``; or "like" for real arrays of the shape of ``source``.
+    ``source``; "like" for real arrays of the shape of ``source``; or "unnamed" for a set that the
+    note does not describe, which is the whole space unless ``source`` names it.
     """
 
     kind: str
@@ -54,6 +55,29 @@ class Term:
         while waiting:
             yield (term := waiting.pop())
             waiting += reversed(term.children)
+
+
+def rebuilt(term: Term, change: Callable[[Term], Term]) -> Term:
+    """The term with each child changed; the very same object if none is."""
+    if not term.children:
+        return term
+    old = [getattr(term, name) for name in term.parts]
+    new = [_changed(part, change) for part in old]
+    is_same = all(first is second for first, second in zip(old, new, strict=True))
+    return term if is_same else type(term)(*new, span=term.span)
+
+
+def _changed(part: Any, change: Callable[[Term], Term]) -> Any:
+    if isinstance(part, Term):
+        return change(part)
+    if isinstance(part, Draw):
+        fields = {name: _changed(old, change) for name, old in vars(part).items()}
+        is_same = all(fields[name] is old for name, old in vars(part).items())
+        return part if is_same else replace(part, **fields)
+    if not isinstance(part, tuple):
+        return part
+    items = tuple([_changed(item, change) for item in part])
+    return part if all(a is b for a, b in zip(items, part, strict=True)) else items
 
 
 def _terms_in(part: object) -> Iterator[Term]:
@@ -159,11 +183,15 @@ class Shifted(Term):
 
 @dataclass(frozen=True)
 class Arbitrary(Term):
-    """Any smooth function of its arguments."""
+    """Any smooth function of its arguments. Without a ``codomain``, the model has one for it.
+
+    ``cause`` is why a piece of a formula could not be read, if this stands in for that piece.
+    """
 
     name: str
-    codomain: Draw[Term]
+    codomain: Draw[Term] | None
     arguments: tuple[Term, ...]
+    cause: Problem | None = field(default=None, compare=False)
 
 
 # Algebra
@@ -280,6 +308,11 @@ class Entry(Term):
 
 
 @dataclass(frozen=True)
+class Every(Term):
+    """The colon or dot that stands for all values of an index."""
+
+
+@dataclass(frozen=True)
 class Column(Term):
     matrix: Term
     index: Term
@@ -328,6 +361,14 @@ class Integral(Term):
     over: tuple[Term, Term] | Draw[Term] | None
     body: Term
     over_states: bool = False
+
+
+@dataclass(frozen=True)
+class WeightedSum(Term):
+    """The integral by some positive measure: a sum over a few points, with random weights."""
+
+    variable: Term
+    body: Term
 
 
 @dataclass(frozen=True)
@@ -389,6 +430,23 @@ class Table(Term):
 
 
 @dataclass(frozen=True)
+class Event(Term):
+    """The variable called ``label`` takes a value."""
+
+    label: str
+    value: Term
+
+
+@dataclass(frozen=True)
+class Chance(Term):
+    """A density that nothing declares. Those with one ``head`` obey the sum and product rules."""
+
+    head: str
+    own: tuple[Event, ...]
+    given: tuple[Event, ...] = ()
+
+
+@dataclass(frozen=True)
 class Posterior(Term):
     """``joint / evidence``, as a density of ``variables``."""
 
@@ -407,6 +465,9 @@ class Expectation(Term):
 
 
 INFINITY = Constant("infinity")
+WHOLE_LINE = (Negative(INFINITY), INFINITY)
+#: The terms that bind their ``variable``.
+Binder = Series | Integral | WeightedSum | Limit | Optimum
 
 
 def number(value: int | Fraction) -> Number:

@@ -182,7 +182,9 @@ _ALL = [
     ),
     Density("inverse gamma", "IG InvGam InvGamma", 2, _inverse_gamma, _interval(0, np.inf)),
     Density("poisson", "Poisson Pois Poi Po", 1, _poisson, lambda _: Domain("integer", low=0)),
-    Density("beta", "Beta Be", 2, lambda x, a, b: _dirichlet([x, -x + 1], [a, b]), _interval(0, 1)),
+    Density(
+        "beta", "Beta Bet Be", 2, lambda x, a, b: _dirichlet([x, -x + 1], [a, b]), _interval(0, 1)
+    ),
     Density("von Mises", "vM VM VonMises", 2, _von_mises, _interval(0, 2 * np.pi)),
     Density(
         "uniform",

@@ -62,6 +62,9 @@ _SCALAR: dict[str, tuple[Callable[[Array], Any], Callable[[Any], Any]]] = {
     "sgn": (np.sign, _mp("sign")),
     "floor": (np.floor, _mp("floor")),
     "ceil": (np.ceil, _mp("ceil")),
+    "sigmoid": (_special("expit"), _mp("sigmoid")),
+    "softplus": (partial(np.logaddexp, 0), lambda x: _mp("log1p")(_mp("exp")(x))),
+    "relu": (partial(np.maximum, 0), lambda x: max(x, 0 * x)),
     "erf": (_special("erf"), _mp("erf")),
     "erfc": (_special("erfc"), _mp("erfc")),
     "gamma": (_special("gamma"), _mp("gamma")),
@@ -95,8 +98,8 @@ def _at(name: str, data: Array) -> Array:
 
 
 def apply(name: str, value: Value) -> Value:
-    """A scalar function; its slope carries the argument's error over to the result."""
-    if value.shape != (1, 1):
+    """A function of each entry; its slope carries the argument's error over to the result."""
+    if value.shape != (1, 1) and value.form == MATRIX and name in ("exp", "ln"):  # two readings
         raise say.ARRAY_ARGUMENT(name=name, shape=value.describe())
     if name == "ln" and value.log:
         return value.log
@@ -112,12 +115,14 @@ def apply(name: str, value: Value) -> Value:
         change = abs(_at(name, x + step) - data)
         error = np.where(is_finite(change), change, unit**0.25) * (value.error / step)
         error = error + 16 * unit * (abs(data) + (name in ("lngamma", "digamma")))
-    if not value.batched and data[0, 0] != data[0, 0] and is_finite(x).all():
-        if abs(x[0, 0]) <= value.error[0, 0] or "gamma" in name:
+    if not value.batched and (undefined := data != data).any() and is_finite(x).all():
+        point = x[undefined][0]
+        if abs(point) <= value.error.max() or "gamma" in name:
             raise say.POLE(name=name)
-        raise say.UNDEFINED_AT(name=name, value=f"{complex(x[0, 0]).real:.4g}")
-    result = rounded(data, error)
-    result.log = value.as_form(SCALAR) if name == "exp" and x.dtype.kind == "f" else None
+        raise say.UNDEFINED_AT(name=name, value=f"{complex(point).real:.4g}")
+    form = value.form if value.shape != (1, 1) or value.form in (COLUMN, ROW) else SCALAR
+    result = rounded(data, error, form)
+    result.log = value.as_form(form) if name == "exp" and x.dtype.kind == "f" else None
     return result
 
 
@@ -325,9 +330,14 @@ class Function:
     corners: bool = False
 
 
-_SPELLINGS = {"ln": "log", "gamma": r"\Gamma", "digamma": r"\psi \Psi"}
+_SPELLINGS = {
+    "ln": "log",
+    "gamma": r"\Gamma",
+    "digamma": r"\psi \Psi",
+    "sigmoid": "logistic expit sigm",
+}
 _SPELLINGS |= {f"bessel{n}": f"I_{{{n}}}" for n in range(10)}
-_CORNERS = ("floor", "ceil", "arcsin", "arccos", "arctan")
+_CORNERS = ("relu", "floor", "ceil", "arcsin", "arccos", "arctan")
 _ALL = [
     *(Function(n, 1, partial(apply, n), _SPELLINGS.get(n, ""), n in _CORNERS) for n in _SCALAR),
     Function(
@@ -337,6 +347,8 @@ _ALL = [
         r"\Phi",
     ),
     Function("sgn", 1, _sign, "sign", corners=True),
+    Function("logit", 1, lambda p: ln(p / (-p + 1))),
+    Function("softmax", 1, lambda x: exp(_vector(x)) / total(exp(x))),
     Function("cot", 1, lambda x: inverse(apply("tan", x))),
     Function("sec", 1, lambda x: inverse(apply("cos", x))),
     Function("csc", 1, lambda x: inverse(apply("sin", x))),
@@ -376,3 +388,5 @@ _ALL = [
 ]
 #: By name and by each spelling. A word is looked up in lower case.
 FUNCTIONS = {name: own for own in _ALL for name in (own.name, *own.spellings.split())}
+#: Those whose value has the shape of their argument.
+ENTRYWISE = frozenset({*_SCALAR, "softmax", "abs", "conj", "re", "im"})

@@ -15,6 +15,7 @@ Prefix = Callable[["Parser", Token], tree.Node]
 Ends = Callable[["Parser"], bool]
 _PREFIXES: dict[str, Prefix] = {}
 _INFIXES = (r"\cdot", r"\times", "*", r"\otimes", r"\odot", r"\circ", "/", r"\div", r"\setminus")
+_PLACEHOLDERS = (":", ".", r"\cdot", r"\bullet")
 
 
 def prefix(*texts: str) -> Callable[[Prefix], Prefix]:
@@ -52,6 +53,18 @@ def _divider(tokens: Tokens) -> tuple[int, int, str] | None:
         is_evaluation = spelled(tokens[plain[-1] + 1 : plain[-1] + 2]) in ("_", "^")
         bars = [at for at in plain[::2] if between_items(at) and not is_evaluation]
     return (bars[0], 1, "|") if bars else None
+
+
+def _with_placeholders(tokens: Tokens) -> Tokens:
+    r"""In ``A_{:,j}`` and ``\bar y_{i \cdot}``, the colon or dot takes the place of an index."""
+    marks = [at for at, token in enumerate(tokens) if token.text in _PLACEHOLDERS]
+    edges = {-1, len(tokens), *marks, *find(tokens, (",",))}
+    if not any(at - 1 in edges or at + 1 in edges or tokens[at].text == r"\bullet" for at in marks):
+        return tokens
+    return [
+        token._replace(kind="letter", text=tree.EVERY) if at in marks else token
+        for at, token in enumerate(tokens)
+    ]
 
 
 class Parser:
@@ -104,7 +117,14 @@ class Parser:
         except LimitError:
             raise
         except Problem as problem:
-            return tree.Unreadable(problem.at(span_of(tokens)), span=span_of(tokens))
+            letters = (token for token in tokens if token.kind == "letter")
+            is_whole = not any(token.kind == "error" for token in tokens)
+            return tree.Unreadable(
+                problem.at(span_of(tokens)),
+                " ".join(t.text + "*" * t.bold for t in tokens if t.kind != "space") * is_whole,
+                mentions=tuple(tree.Name(token.text, bold=token.bold) for token in letters),
+                span=span_of(tokens),
+            )
         return node
 
     def item(self, tokens: Tokens) -> tree.Node:
@@ -132,7 +152,8 @@ class Parser:
         return listing.only or listing
 
     def script(self, tokens: Tokens) -> tree.Script:
-        return tree.Script(spelled(tokens), self.listing(tokens), span=span_of(tokens))
+        content = self.listing(_with_placeholders(tokens))
+        return tree.Script(spelled(tokens), content, span=span_of(tokens))
 
     def raw_scripts(self) -> tuple[Tokens | None, Tokens | None, int]:
         """Up to one subscript, one superscript and any primes, in any order."""

@@ -9,6 +9,8 @@ from functools import cached_property
 
 from ..diagnostics import NOWHERE, Problem, Span
 
+EVERY = r"\bullet"  # the letter of a name that stands for all values of an index
+
 
 @dataclass(frozen=True)
 class Node:
@@ -46,7 +48,11 @@ class Node:
 
 @dataclass(frozen=True)
 class Unreadable(Node):
-    problem: Problem
+    """``text`` is its spelling and ``mentions`` its letters, if it could be cut out whole."""
+
+    problem: Problem = field(compare=False)
+    text: str = ""
+    mentions: tuple["Name", ...] = field(default=(), compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)

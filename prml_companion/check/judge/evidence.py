@@ -1,0 +1,166 @@
+"""Decide whether a step that holds in no reading is a slip, or only rests on something unseen."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from ..diagnostics import Code
+from ..diagnostics import messages as say
+from ..meaning import terms
+from ..meaning.claims import Claim
+from ..meaning.dependence import reach
+from ..meaning.inference import Guess
+from ..syntax.tree import Node
+from .edits import Edit, Slip
+from .guessing import Guesser, Reading, Search
+from .outcomes import Outcome
+from .repairs import Mended, mendings
+
+#: How many edits are tried in each of the first readings: of the right side, and of the left.
+_EDITS = ((140, 50), (60, 20), (40, 10), (30, 0), (20, 0))
+_MOST_CANDIDATES = 3
+
+
+def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
+    """``fails`` needs a repair, or plain algebra between steps that hold."""
+    if guesser.statement.signs[at] in ("=", r"\propto"):
+        if repaired := _repaired(guesser, at, search) or _with_other_shapes(guesser, at, search):
+            return repaired
+        if _is_plain_algebra(guesser, at, search):
+            return search.general
+    return _undecided(guesser, at, search)
+
+
+def _undecided(guesser: Guesser, at: int, search: Search) -> Outcome:
+    sides = (guesser.sketch().chain.side(own) for own in (at, at + 1))
+    causes = (part.cause for part in reach(*sides) if isinstance(part, terms.Arbitrary))
+    if cause := next(filter(None, causes), None):
+        return replace(Outcome.of(cause), status="unchecked")
+    return search.general.doubted(say.DOES_NOT_FOLLOW()) if search.general.fails else search.general
+
+
+def _is_evidence(edit: Edit) -> bool:
+    """Two symbols that a step swaps may well have been equated in words."""
+    return edit.slip < Slip.INDEX or edit.slip == Slip.OPERATION
+
+
+def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
+    readings = (reading for reading in search.near_misses if _can_convict(guesser, reading))
+    for reading, counts in zip(readings, _EDITS, strict=False):
+        found = list(islice(_confirmed(guesser, at, reading, counts), _MOST_CANDIDATES))
+        if not found:
+            continue
+        outcome = guesser.outcome(reading)
+        if outcome.fails and not _holds_if_symmetric(guesser, at, reading):
+            best = next((m for m in found if _mends_the_next(guesser, at, reading, m)), found[0])
+            return replace(outcome, repair=best.edit.repair)
+    return None
+
+
+def _can_convict(guesser: Guesser, reading: Reading) -> bool:
+    """A name may have had another meaning under another heading."""
+    return all(rule.is_near for rule in reading.guess.rules)
+
+
+def _confirmed(
+    guesser: Guesser, at: int, reading: Reading, counts: tuple[int, int]
+) -> Iterator[Mended]:
+    chain, source = reading.sketch.chain, guesser.setting.source
+    step = chain.statement.part(at, at + 1)
+    for side, most in zip((1, 0), counts, strict=True):
+        found = False
+        for mended in mendings(
+            step, side, reading.inferred.reread, guesser.trials, source, most, _is_evidence
+        ):
+            if not _says_nothing(guesser, at, reading, mended) and guesser.holds_after(
+                at, reading, chain.with_side(at + side, mended.node)
+            ):
+                found = True
+                yield mended
+                if at + 2 == len(chain.sides) or not side:
+                    return
+        if found:
+            return
+
+
+def _says_nothing(guesser: Guesser, at: int, reading: Reading, mended: Mended) -> bool:
+    """``AB = BA`` is a premise, not a botched ``AB = AB``; and a system's rows may look alike."""
+    chain = reading.sketch.chain.with_side(at + mended.side, mended.node)
+    sides = chain.side(at), chain.side(at + 1)
+    premise = reading.guess.premise
+    is_repeated = premise is not None and sides == (premise.left, premise.right)
+    return is_repeated or (len(chain.sides) == 2 and sides[0] == sides[1])
+
+
+def _holds_if_symmetric(guesser: Guesser, at: int, reading: Reading) -> bool:
+    """Whether it would, where the section speaks of symmetric matrices but not of which."""
+    if not reading.sketch.hints.said("", "symmetric", "definite"):
+        return False
+    return guesser.holds_after(
+        at,
+        replace(reading, guess=replace(reading.guess, transposed_too=True)),
+        reading.sketch.chain,
+    )
+
+
+def _mends_the_next(guesser: Guesser, at: int, reading: Reading, mended: Mended) -> bool:
+    chain = reading.sketch.chain
+    return at + 2 < len(chain.sides) and guesser.holds_after(
+        at + 1, reading, chain.with_side(at + mended.side, mended.node)
+    )
+
+
+def _with_other_shapes(guesser: Guesser, at: int, search: Search) -> Outcome | None:
+    """A lost transpose, or two factors in the wrong order, may leave no shapes that fit."""
+    sketch, source = guesser.sketch(), guesser.setting.source
+    if search.general.headline != str(say.NO_SHAPES()):
+        return None
+    guess = Guess(narrowings=frozenset({"symmetric"}))
+
+    def reread(side: int, node: Node) -> Claim:
+        return sketch.infer(at, guess, sketch.chain.with_side(at + side, node)).claim
+
+    step = sketch.statement.part(at, at + 1)
+    for mended in mendings(
+        step,
+        1,
+        reread,
+        guesser.trials,
+        source,
+        24,
+        lambda e: e.slip in (Slip.TRANSPOSE, Slip.ORDER),
+    ):
+        if guesser.trials.judge(reread(1, mended.node)).holds:
+            return replace(
+                search.general, status="fails", code=Code.SHAPE, repair=mended.edit.repair
+            )
+    return None
+
+
+def _is_plain_algebra(guesser: Guesser, at: int, search: Search) -> bool:
+    """Whether both sides have the same symbols and nothing arbitrary, and the neighbours hold."""
+    chain = guesser.sketch().chain
+    parts = list(reach(chain.side(at), chain.side(at + 1)))
+    if not (search.general.fails and search.has_same_symbols) or not all(
+        isinstance(p, _PLAIN) for p in parts
+    ):
+        return False
+    steps = (step for step in (at - 1, at + 1) if 0 <= step < len(chain.sides) - 1)
+    return len(search.near_misses) == 1 and all(
+        isinstance(guesser.search(s), Outcome) for s in steps
+    )
+
+
+_PLAIN = (
+    terms.Symbol,
+    terms.Number,
+    terms.Constant,
+    terms.Add,
+    terms.Negative,
+    terms.Multiply,
+    terms.Dot,
+    terms.Reciprocal,
+    terms.Power,
+    terms.Apply,
+    terms.Transpose,
+)

@@ -1,0 +1,40 @@
+"""Keep the formulas around the display that is being judged."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+
+from ..documents import Event, Heading, Math
+from ..meaning.inference import Nearby, Written
+from ..syntax import Statement
+
+_BEHIND = 100  # formulas
+
+
+class Surroundings:
+    def __init__(self) -> None:
+        self._behind: deque[Written] = deque(maxlen=_BEHIND)
+        self._ahead: dict[int, Written] = {}  # by where each starts
+        self._section = 0
+
+    def copy(self) -> "Surroundings":
+        other = Surroundings()
+        other._behind, other._section = self._behind.copy(), self._section
+        return other
+
+    def start_section(self) -> None:
+        self._section += 1
+
+    def add(self, math: Math, statements: list[Statement]) -> None:
+        self._ahead.pop(math.start, None)
+        self._behind.append(Written(statements, self._section, math.display))
+
+    def nearby(self, ahead: Sequence[Event], read: Callable[[Math], list[Statement]]) -> Nearby:
+        """Around the formula that was added last. Each one ``ahead`` is read only once."""
+        formulas = takewhile(lambda event: not isinstance(event, Heading), ahead)
+        after = []
+        for math in (event for event in formulas if isinstance(event, Math)):
+            if math.start not in self._ahead:
+                self._ahead[math.start] = Written(read(math), self._section, math.display)
+            after.append(self._ahead[math.start])
+        return Nearby(tuple(self._behind), tuple(after))
