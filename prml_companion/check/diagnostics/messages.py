@@ -198,6 +198,7 @@ UNLIKE_MEANS = Message(
     " what each is taken over",
 )
 IS_LOGISTIC = Sentence(r"\sigma is the logistic function")
+STANDS_FOR_CALL = Sentence("<name> stands for its value")
 SAME_SYMBOL = Sentence("<plain> is <bold>")
 IS_MEAN = Sentence("<bar> is the mean of the <members>")
 NO_SHAPES = Message(
@@ -401,6 +402,9 @@ WHOLE_PRODUCT = Sentence("the logarithm to be of the whole product")
 OTHER_LAYOUT = Sentence("derivatives by a vector in the transposed layout")
 LOOSE_PROPORTION = Sentence(r"\propto to mean up to an added constant")
 IN_BITS = Sentence("information in bits")
+WIDE_SLASH = Sentence("a slash divides by all of the product after it")
+WHOLE_LOGARITHM = Sentence(r"a power after \ln(...) is that of the logarithm")
+ADDED_CONSTANT = Sentence("the last term is any constant")
 PREMISES_UNMET = Message(RejectedError, "no draw was found that meets the premises")
 NO_SOLUTION = Message(InaccurateError, "no solution of the premises was found")
 DEFINES = Sentence("gives a new name its meaning")

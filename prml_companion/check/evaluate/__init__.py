@@ -19,6 +19,6 @@ Invariants:
 
 # Importing these registers their rules.
 from . import derivatives, expectations, integrals, matrices, measures, optima, series  # noqa: F401
-from .world import Context, Key, NeedsFloats, NeedsSmallSizes, World
+from .world import Context, Key, NeedsFloats, NeedsSmallSizes, Recalling, World
 
-__all__ = ["Context", "Key", "NeedsFloats", "NeedsSmallSizes", "World"]
+__all__ = ["Context", "Key", "NeedsFloats", "NeedsSmallSizes", "Recalling", "World"]

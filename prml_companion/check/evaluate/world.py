@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from ..diagnostics import Problem, limits
 from ..diagnostics import messages as say
+from ..meaning import terms
 from ..meaning.claims import Model
 from ..meaning.terms import Term
 from ..numerics.batches import Batch
@@ -18,6 +19,18 @@ from ..numerics.values import Array, Value, exact
 Key = str | tuple[str, *tuple[int, ...]]
 Kind = TypeVar("Kind", bound=Term)
 _RULES: dict[type[Term], Callable[["Context", Any], Value]] = {}
+#: The terms whose rules do not watch what their parts read.
+_ALGEBRA = (
+    terms.Add,
+    terms.Negative,
+    terms.Multiply,
+    terms.Dot,
+    terms.Reciprocal,
+    terms.Power,
+    terms.Apply,
+    terms.Transpose,
+    terms.Bars,
+)
 
 
 class NeedsSmallSizes(Exception):
@@ -210,3 +223,15 @@ class Context:
             result = compute()
         world.memo[label] = {read: bindings.get(read) for read in reads}, result
         return result
+
+
+class Recalling(Context):
+    """With nothing bound, it computes each part of a formula once, however often that is edited."""
+
+    def __call__(self, term: Term) -> Value:
+        memo, label = self.world.memo, Same(term)
+        if ("recalled", label) not in memo:
+            context = super() if isinstance(term, _ALGEBRA) else Context(self.world)
+            memo["recalled", label] = context.__call__(term)
+        value: Value = memo["recalled", label]
+        return value

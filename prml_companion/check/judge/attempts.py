@@ -8,7 +8,7 @@ import numpy as np
 from ..diagnostics import Code, Problem
 from ..diagnostics import messages as say
 from ..diagnostics.problems import DivergenceError, InaccurateError
-from ..evaluate import Context, Key, NeedsFloats, NeedsSmallSizes, World
+from ..evaluate import Context, Key, NeedsFloats, NeedsSmallSizes, Recalling, World
 from ..evaluate.variables import bindings_for
 from ..evaluate.world import Same, name_of
 from ..meaning import terms
@@ -36,13 +36,13 @@ class Attempts:
     def work(self, claim: Claim) -> int:
         return self._work[Same(claim.left)] + self._work[Same(claim.right)]
 
-    def value(self, side: Term, world: World) -> Value:
+    def value(self, side: Term, world: World, context: type[Context] = Context) -> Value:
         label = Same(side)
         if (world, label) not in self._values:
             budget, world.work = world.budget, self._work[label]
             world.budget = min(budget, world.work + (self.allowance or budget))
             try:
-                self._values[world, label] = Context(world)(side)
+                self._values[world, label] = context(world)(side)
             except (Problem, NeedsFloats, NeedsSmallSizes) as problem:
                 self._values[world, label] = problem
             except (OverflowError, ZeroDivisionError, np.linalg.LinAlgError):
@@ -99,7 +99,8 @@ class Attempts:
         """The same in doubles alone, and without the words."""
         if claim.up_to or claim.rounding or claim.sign == r"\in":
             return self._compare(claim, world) is None
-        return compare(self.value(claim.left, world), claim.sign, self.value(claim.right, world))
+        left, right = (self.value(side, world, Recalling) for side in (claim.left, claim.right))
+        return compare(left, claim.sign, right)
 
     def is_void(self, claim: Claim, world: World) -> bool:
         """Whether both sides are zero because a sum was empty, or a point outside a support."""

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ..diagnostics import Source, Span
-from ..meaning.names import TRANSPOSES, slots, text_of
+from ..meaning.names import TRANSPOSES, slots, sup_is_label, text_of
 from ..syntax import tree
 from ..syntax.tree import Factor, Name, Node
 
@@ -61,6 +61,11 @@ class Edit(NamedTuple):
         return replace(side, **{field: items})  # type: ignore[arg-type]
 
 
+def is_evidence(edit: Edit) -> bool:
+    """Whether it shows a slip. Two symbols that a step swaps may have been equated in words."""
+    return edit.slip not in (Slip.INDEX, Slip.SYMBOL)
+
+
 class Editor:
     """The edits of one side. Those that make a piece of it like the ``other`` side come first."""
 
@@ -91,8 +96,18 @@ class Editor:
             cost = _COPIED
         for field in node.parts:
             part = getattr(node, field)
-            is_label = field == "sub" or (field == "sup" and text_of(part) in TRANSPOSES)
-            if is_label and isinstance(node, Name | tree.Scripts):
+            is_label = field == "sub" or (
+                field == "sup"
+                and (
+                    text_of(part) in TRANSPOSES
+                    or getattr(node, "bold", False)
+                    and sup_is_label(node)
+                )
+            )
+            if (is_label and isinstance(node, Name | tree.Scripts)) or field in (
+                "variable",
+                "variables",
+            ):
                 continue
             is_term = isinstance(node, tree.Sum | tree.Listing | tree.Root)
             for at, child in enumerate(part if isinstance(part, tuple) else (part,)):
@@ -138,6 +153,17 @@ class Editor:
             case tree.Fraction(upper, lower):
                 flipped = rf"\frac{{{self._quote(lower.span)}}}{{{self._quote(upper.span)}}}"
                 yield Edit(Slip.FACTOR, tree.Fraction(lower, upper), Repair(node.span, flipped))
+            case tree.Index(low=low, high=high):
+                for field, end in (("low", low), ("high", high)):
+                    for sign, step in (
+                        (("+", _ONE), ("-", tree.Negative(_ONE))) if isinstance(end, Name) else ()
+                    ):
+                        moved = replace(node, **{field: tree.Sum((end, step))})
+                        yield Edit(
+                            Slip.FACTOR,
+                            moved,
+                            Repair(end.span, f"{{{self._quote(end.span)}{sign}1}}"),
+                        )
             case tree.Root(radicand, None):
                 yield Edit(
                     Slip.FACTOR, radicand, Repair(node.span, f"({self._quote(radicand.span)})")

@@ -11,13 +11,13 @@ from ..meaning.claims import Claim
 from ..meaning.dependence import reach
 from ..meaning.inference import Guess
 from ..syntax.tree import Node
-from .edits import Edit, Slip
+from .edits import Slip, is_evidence
 from .guessing import Guesser, Reading, Search
 from .outcomes import Outcome
 from .repairs import Mended, mendings
 
-#: How many edits are tried in each of the first readings: of the right side, and of the left.
-_EDITS = ((140, 50), (60, 20), (40, 10), (30, 0), (20, 0))
+#: How many edits of a side are tried in each of the first readings.
+_EDITS = (90, 40, 20, 20)
 _MOST_CANDIDATES = 3
 
 
@@ -26,8 +26,10 @@ def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
     if guesser.statement.signs[at] in ("=", r"\propto"):
         if repaired := _repaired(guesser, at, search) or _with_other_shapes(guesser, at, search):
             return repaired
-        if _is_plain_algebra(guesser, at, search):
-            return search.general
+        if search.false_in and _is_plain_algebra(guesser, at, search):
+            search.general = guesser.outcome(search.false_in)
+            if search.general.fails:
+                return search.general
     return _undecided(guesser, at, search)
 
 
@@ -39,15 +41,10 @@ def _undecided(guesser: Guesser, at: int, search: Search) -> Outcome:
     return search.general.doubted(say.DOES_NOT_FOLLOW()) if search.general.fails else search.general
 
 
-def _is_evidence(edit: Edit) -> bool:
-    """Two symbols that a step swaps may well have been equated in words."""
-    return edit.slip < Slip.INDEX or edit.slip == Slip.OPERATION
-
-
 def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
     readings = (reading for reading in search.near_misses if _can_convict(guesser, reading))
-    for reading, counts in zip(readings, _EDITS, strict=False):
-        found = list(islice(_confirmed(guesser, at, reading, counts), _MOST_CANDIDATES))
+    for reading, most in zip(readings, _EDITS, strict=False):
+        found = list(islice(_confirmed(guesser, at, reading, most), _MOST_CANDIDATES))
         if not found:
             continue
         outcome = guesser.outcome(reading)
@@ -62,18 +59,17 @@ def _can_convict(guesser: Guesser, reading: Reading) -> bool:
     return all(rule.is_near for rule in reading.guess.rules)
 
 
-def _confirmed(
-    guesser: Guesser, at: int, reading: Reading, counts: tuple[int, int]
-) -> Iterator[Mended]:
+def _confirmed(guesser: Guesser, at: int, reading: Reading, most: int) -> Iterator[Mended]:
+    """The right side is suspected first, and the left only if no step that holds leads to it."""
     chain, source = reading.sketch.chain, guesser.setting.source
-    step = chain.statement.part(at, at + 1)
-    for side, most in zip((1, 0), counts, strict=True):
+    step, reread = chain.statement.part(at, at + 1), reading.inferred.reread
+    is_left_sure = at > 0 and at - 1 not in guesser.doubtful
+    for side, count in ((1, most), (0, 0 if is_left_sure else most // 2)):
         found = False
-        for mended in mendings(
-            step, side, reading.inferred.reread, guesser.trials, source, most, _is_evidence
-        ):
+        for mended in mendings(step, side, reread, guesser.trials, source, count, is_evidence):
+            edited = chain.with_side(at + side, mended.node)
             if not _says_nothing(guesser, at, reading, mended) and guesser.holds_after(
-                at, reading, chain.with_side(at + side, mended.node)
+                at, reading, edited
             ):
                 found = True
                 yield mended
@@ -84,12 +80,15 @@ def _confirmed(
 
 
 def _says_nothing(guesser: Guesser, at: int, reading: Reading, mended: Mended) -> bool:
-    """``AB = BA`` is a premise, not a botched ``AB = AB``; and a system's rows may look alike."""
+    """``AB = BA`` is no botched ``AB = AB``, nor a row of a system a botched copy of the last."""
     chain = reading.sketch.chain.with_side(at + mended.side, mended.node)
-    sides = chain.side(at), chain.side(at + 1)
-    premise = reading.guess.premise
+    sides, premise = (chain.side(at), chain.side(at + 1)), reading.guess.premise
     is_repeated = premise is not None and sides == (premise.left, premise.right)
-    return is_repeated or (len(chain.sides) == 2 and sides[0] == sides[1])
+    is_a_number = isinstance(sides[mended.side], terms.Number) and len(chain.sides) == 2
+    if is_repeated or is_a_number or (len(chain.sides) == 2 and sides[0] == sides[1]):
+        return True
+    is_zero = guesser.trials.is_zero(reading.inferred.reread(mended.side, mended.node))
+    return is_zero and not mended.side and terms.number(0) not in sides
 
 
 def _holds_if_symmetric(guesser: Guesser, at: int, reading: Reading) -> bool:
@@ -141,11 +140,18 @@ def _is_plain_algebra(guesser: Guesser, at: int, search: Search) -> bool:
     """Whether both sides have the same symbols and nothing arbitrary, and the neighbours hold."""
     chain = guesser.sketch().chain
     parts = list(reach(chain.side(at), chain.side(at + 1)))
-    if not (search.general.fails and search.has_same_symbols) or not all(
-        isinstance(p, _PLAIN) for p in parts
-    ):
+    if not all(isinstance(p, _PLAIN) for p in parts):
         return False
-    steps = (step for step in (at - 1, at + 1) if 0 <= step < len(chain.sides) - 1)
+    steps = [step for step in (at - 1, at + 1) if 0 <= step < len(chain.sides) - 1]
+    has_arrays = any(
+        draw.shape
+        for reading in search.near_misses
+        for draw in reading.inferred.claim.model.draws.values()
+    )
+    if not steps and (
+        has_arrays or any(len(list(chain.side(own).walk())) < 4 for own in (at, at + 1))
+    ):
+        return False  # as a rule it says what kind of thing a symbol is
     return len(search.near_misses) == 1 and all(
         isinstance(guesser.search(s), Outcome) for s in steps
     )

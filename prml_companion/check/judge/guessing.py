@@ -15,13 +15,15 @@ from ..meaning.inference import Guess, Inferred, Narrowing, Sketch
 from ..meaning.scope import Scope
 from ..syntax import Statement
 from .outcomes import USAGES, Outcome
-from .readings import can_be_computed, strangers, variants, with_equations
+from .readings import DIMENSIONS, has_calculus, strangers, variants, with_equations
 from .setting import Setting
 from .trials import Trials
 
 _MOST_COMPUTED = 4  # readings whose integrals are worked out
 _MOST_PREMISES = 2
-_MOST_VARIABLES = 4
+_MOST_VARIABLES = 3
+_POSITIVE: tuple[Narrowing] = ("positive",)
+_Sides = tuple[terms.Term, terms.Term]
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,13 @@ class Search:
 
     Attributes:
         near_misses: Those that are false, although both sides have much the same unknowns.
-        general: The outcome of the most general reading.
+        general: Why the most general reading decides nothing.
+        false_in: That reading, if it is false and both sides have the same unknowns.
     """
 
     general: Outcome
     near_misses: list[Reading] = field(default_factory=list)
-    has_same_symbols: bool = False
+    false_in: Reading | None = None
 
 
 class Guesser:
@@ -52,6 +55,7 @@ class Guesser:
         self.statement, self.setting = statement, setting
         self._scope = (None if setting.strict else setting.afterword(scope)) or scope
         self.trials = Trials(setting.seed)
+        self.doubtful: set[int] = set()  # the steps that hold in no reading
         self._sketches: dict[Usage | None, Sketch] = {}
         self._searches: dict[int, Outcome | Search | None] = {}
 
@@ -69,90 +73,85 @@ class Guesser:
 
     def _search(self, at: int) -> Outcome | Search | None:
         sketch = self.sketch()
-        if any(isinstance(side, Problem) for side in sketch.chain.sides[at : at + 2]):
+        if not (sides := _sides(sketch, at)):
             return None
-        sides = sketch.chain.side(at), sketch.chain.side(at + 1)
         search = Search(Outcome.of(say.DOES_NOT_FOLLOW()))
-        search.has_same_symbols = not strangers(sides)[0]
-        for guess in self._first_guesses(at, sides):
+        one_sided, lone = strangers(sides)
+        for guess in _first_guesses(sketch, at):
             try:
                 general = Reading(sketch, guess, sketch.infer(at, guess))
             except Problem as problem:
                 search.general = Outcome.of(problem)
-            else:
-                if not general.inferred.sets.unknowns and not _has_densities(sides):
-                    return None
-                if not strangers(sides)[1] or general.inferred.claim.up_to:
-                    search.general = self.outcome(general)
+                continue
+            if not general.inferred.sets.unknowns and not _has(sides, terms.Chance):
+                return None
+            claim = general.inferred.claim
+            if (not lone or claim.up_to or claim.sign != "=") and self.trials.survives(
+                claim
+            ) is not False:
+                search.general = self.outcome(general)
+            elif not one_sided:
+                search.false_in = general
             if search.general.holds:
                 return search.general
-            for reading in self._readings(at, guess):
-                survives = self.trials.survives(reading.inferred.claim)
-                if survives and (outcome := self.outcome(self._widest(at, reading))).holds:
-                    return outcome
-                search.near_misses += [reading] * (not survives)
+        for reading in self._readings(at):
+            survives = self.trials.survives(reading.inferred.claim)
+            if survives and (outcome := self.outcome(self._widest(at, reading))).holds:
+                return outcome
+            search.near_misses += [reading] * (not survives)
+        self.doubtful.add(at)
         return search
 
-    def _first_guesses(self, at: int, sides: tuple[terms.Term, terms.Term]) -> Iterator[Guess]:
-        """If the note does not say what varies, it is a symbol that all of the right side has."""
-        try:
-            self.sketch().chain.unshaped_claim(at)
-        except Problem as problem:
-            is_sum = isinstance(sides[1], terms.Add) and terms.Unspecified() in sides[1].terms
-            pieces = (
-                sides[1].children if is_sum or isinstance(sides[1], terms.Multiply) else sides[1:]
-            )
-            common = names_in(sides[0]).intersection(*filter(None, map(names_in, pieces)))
-            symbols = [p for p in dict.fromkeys(sides[1].walk()) if isinstance(p, terms.Symbol)]
-            varying = [symbol for symbol in symbols if symbol.key in common][:_MOST_VARIABLES]
-            if varying and str(problem) == str(say.WHAT_VARIES()):
-                yield from (Guess(varying=symbol) for symbol in varying)
-                return
-        yield Guess()
-
-    def _readings(self, at: int, first: Guess) -> Iterator[Reading]:
+    def _readings(self, at: int) -> Iterator[Reading]:
         """Each with its sets as narrow as they may be, so that one draw rules it out."""
-        sketch, strict = self.sketch(), self.setting.strict
+        plain, strict = self.sketch(), self.setting.strict
         narrowings: set[Narrowing] = set() if strict else {"symmetric"}
-        if not strict and sketch.hints.said("", "independent"):
+        if not strict and plain.hints.said("", "independent"):
             narrowings.add("independent")
-        first = replace(first, narrowings=frozenset(narrowings))
-        for usage in (None, *(() if strict else sorted(sketch.chain.model.usages))):
-            yield from self._with_equations(at, self.sketch(usage), first)
-        sides = sketch.chain.side(at), sketch.chain.side(at + 1)
+        for usage in (None, *(() if strict else sorted(plain.chain.model.usages))):
+            sketch = self.sketch(usage)
+            if not (sides := _sides(sketch, at)) or (usage and sides == _sides(plain, at)):
+                continue
+            for guess in _first_guesses(sketch, at):
+                guess = replace(guess, narrowings=frozenset(narrowings))
+                yield from self._with_equations(at, sketch, guess, sides)
+        sides = plain.chain.side(at), plain.chain.side(at + 1)
         is_equation = self.statement.signs[at] == "=" and not strict
-        for premise in islice(sketch.equations.premises(sides), _MOST_PREMISES * is_equation):
-            guess = replace(first, premise=premise, narrowings=first.narrowings - {"independent"})
+        for premise in islice(plain.equations.premises(sides), _MOST_PREMISES * is_equation):
+            guess = Guess(premise=premise, narrowings=frozenset(narrowings - {"independent"}))
             with suppress(Problem):
-                yield Reading(sketch, guess, sketch.infer(at, guess))
+                yield Reading(plain, guess, plain.infer(at, guess))
 
-    def _with_equations(self, at: int, sketch: Sketch, first: Guess) -> Iterator[Reading]:
-        if any(isinstance(side, Problem) for side in sketch.chain.sides[at : at + 2]):
-            return
-        written = sketch.chain.side(at), sketch.chain.side(at + 1)
+    def _with_equations(
+        self, at: int, sketch: Sketch, first: Guess, written: _Sides
+    ) -> Iterator[Reading]:
+        strict, computed = self.setting.strict, 0
         letters = self.statement.sides[at].letters | self.statement.sides[at + 1].letters
-        is_loose = self.statement.signs[at] != "=" or any(
-            isinstance(p, terms.Unspecified) for p in reach(*written)
-        )
-        computed = 0
-        for rules, sides in islice(
-            with_equations(sketch, written, letters), 1 if self.setting.strict else None
-        ):
+        is_loose = self.statement.signs[at] != "=" or _has(written, terms.Unspecified)
+        for rules, sides in islice(with_equations(sketch, written, letters), 1 if strict else None):
             lone = set() if is_loose else strangers(sides)[1]
             guesses = [replace(first, rules=rules)] * (len(lone) < 2)
-            if computed < _MOST_COMPUTED and can_be_computed(sides, sketch):
-                positive = first.narrowings | {"positive"}
+            has_laws = _has(sides, terms.Expectation) and bool(sketch.equations.laws)
+            if computed < _MOST_COMPUTED and (has_laws or (not lone and has_calculus(sides))):
+                positive = first.narrowings.union(_POSITIVE)
                 guesses.append(replace(first, rules=rules, computes=True, narrowings=positive))
                 computed += 1
             for guess in guesses:
                 with suppress(Problem):
+                    if (
+                        lone
+                        and not guess.computes
+                        and not (
+                            lone <= DIMENSIONS
+                            and _has(sides, terms.Apply, terms.Bars, terms.Density)
+                        )
+                    ):
+                        continue
                     inferred = sketch.infer(at, guess)
-                    if not lone or (guess.computes and (inferred.origins or _has_calculus(sides))):
+                    if not lone or inferred.origins:
                         yield Reading(sketch, guess, inferred)
                     for variant in (
-                        ()
-                        if self.setting.strict
-                        else variants(guess, sides, sketch, inferred.sets.has_free_size)
+                        () if strict else variants(guess, sides, inferred.sets.has_free_size)
                     ):
                         if lone <= {variant.dimension}:
                             yield Reading(sketch, variant, sketch.infer(at, variant))
@@ -196,9 +195,26 @@ class Guesser:
         return replace(outcome, guesses=(*words, *reading.inferred.words), is_narrow=bool(origins))
 
 
-def _has_densities(sides: tuple[terms.Term, terms.Term]) -> bool:
-    return any(isinstance(part, terms.Chance) for part in reach(*sides))
+def _sides(sketch: Sketch, at: int) -> _Sides | None:
+    left, right = sketch.chain.sides[at : at + 2]
+    return None if isinstance(left, Problem) or isinstance(right, Problem) else (left, right)
 
 
-def _has_calculus(sides: tuple[terms.Term, terms.Term]) -> bool:
-    return any(isinstance(part, terms.Integral | terms.Limit) for part in reach(*sides))
+def _has(sides: _Sides, *kinds: type[terms.Term]) -> bool:
+    return any(isinstance(part, kinds) for part in reach(*sides))
+
+
+def _first_guesses(sketch: Sketch, at: int) -> list[Guess]:
+    """If the note does not say what varies, it is a symbol that all of the right side has."""
+    try:
+        sketch.chain.unshaped_claim(at)
+    except Problem as problem:
+        left, right = sketch.chain.side(at), sketch.chain.side(at + 1)
+        pieces = right.children if isinstance(right, terms.Add | terms.Multiply) else (right,)
+        common = names_in(left).intersection(*filter(None, map(names_in, pieces)))
+        symbols = dict.fromkeys(
+            p for p in right.walk() if isinstance(p, terms.Symbol) and p.key in common
+        )
+        if symbols and str(problem) == str(say.WHAT_VARIES()):
+            return [Guess(varying=symbol) for symbol in islice(symbols, _MOST_VARIABLES)]
+    return [Guess()]

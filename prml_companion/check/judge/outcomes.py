@@ -17,6 +17,9 @@ USAGES = {
     "other layout": say.OTHER_LAYOUT,
     "proportional logarithm": say.LOOSE_PROPORTION,
     "bits": say.IN_BITS,
+    "wide slash": say.WIDE_SLASH,
+    "power of a logarithm": say.WHOLE_LOGARITHM,
+    "added constant": say.ADDED_CONSTANT,
 }
 
 

@@ -13,10 +13,11 @@ from ..meaning.inference.lowering import families_among, index_letters, label_of
 from ..meaning.inference.rewriting import Rule
 from ..meaning.terms import Term
 
-_MOST_EXPANDED = 14  # sets of equations to which one more is added
+_MOST_EXPANDED = 12  # sets of equations to which one more is added
 _MOST_RULES = 7
-_MOST_SUCCESSORS = 16
+_MOST_SUCCESSORS = 10
 _LARGEST = 1500  # terms in a side that equations have been put into
+DIMENSIONS = frozenset("nNdDpkKmM")
 _CALCULUS = (terms.Integral, terms.Limit)
 #: A symbol under one of these may drop out without meeting itself.
 _ABSORBING = (*_CALCULUS, terms.Derivative, terms.Chance, terms.Optimum, terms.Substitution)
@@ -35,7 +36,7 @@ def _census(side: Term, families: set[str]) -> Counter[str]:
             return
         if name := term.name if isinstance(term, terms.Arbitrary) else name_of(term):
             found[name] += weight + bool(getattr(term, "definition", None))
-        is_zero = terms.number(0) in term.children
+        is_zero = any(isinstance(part, terms.Number) and not part.value for part in term.children)
         is_absorbing = is_zero or isinstance(term, (*_ABSORBING, terms.Series))
         for child in term.children:
             visit(child, 2 if is_absorbing else weight)
@@ -92,22 +93,21 @@ def with_equations(
             )
 
 
-def can_be_computed(sides: _Sides, sketch: Sketch) -> bool:
-    """Whether working the calculus out, or using a distribution, would make a difference."""
+def has_calculus(sides: _Sides) -> bool:
+    """Whether there is something that could be worked out, rather than left arbitrary."""
     return any(
         isinstance(part, _CALCULUS)
         or (isinstance(part, terms.Series) and terms.INFINITY in part.children)
-        or (isinstance(part, terms.Expectation | terms.Chance) and bool(sketch.laws))
         for part in reach(*sides)
     )
 
 
-def variants(guess: Guess, sides: _Sides, sketch: Sketch, has_free_size: bool) -> Iterator[Guess]:
+def variants(guess: Guess, sides: _Sides, has_free_size: bool) -> Iterator[Guess]:
     """The guess with one thing more that the step gives some reason for."""
     parts = list(reach(*sides))
     means = {(part.over, part.given) for part in parts if isinstance(part, terms.Expectation)}
     if len(means) > 1 and any(not over and not given for over, given in means):
         yield replace(guess, has_one_mean=True)
-    for letter in "nNdDpkKmM" if has_free_size else "":
+    for letter in sorted(DIMENSIONS) if has_free_size else ():
         if terms.Symbol(letter) in parts:
             yield replace(guess, dimension=letter)

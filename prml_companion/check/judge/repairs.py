@@ -10,7 +10,7 @@ from ..syntax.tree import Node
 from .edits import Edit, Editor
 from .trials import Trials
 
-_MOST_WORK = 60_000  # operations, over all the edits of a side
+_MOST_WORK = 20_000  # operations, over all the edits of a side
 
 
 class Mended(NamedTuple):
@@ -28,10 +28,10 @@ def mendings(
     trials: Trials,
     source: Source,
     most: int,
-    wanted: Callable[[Edit], bool] = lambda _: True,
+    wanted: Callable[[Edit], bool],
 ) -> Iterator[Mended]:
     """Of the ``most`` likely edits of one side, those that make the step true on a first draw."""
-    edits = Editor(step.sides[side], step.sides[1 - side], source).edits()
+    edits = Editor(step.sides[side], step.sides[1 - side], source).edits() if most else []
     work = 0
     for edit in list(filter(wanted, edits))[:most]:
         node = edit.made_in(step.sides[side])

@@ -139,9 +139,10 @@ class Session:
                 replace(s, trailing=s.trailing or is_listed) for s in read_statements(rows)
             ]
             statements = continued(statements, self._thread)
-            self._surroundings.add(math, statements)
+            written = self._surroundings.add(math, statements)
             setting = replace(setting, nearby=cache(partial(self._nearby, ahead)))
             found = judge_display(statements, rows, self._scope, setting, self._thread)
+            written.failed.update(finding.side for finding in found if finding.outcome.fails)
         except (Problem, RecursionError) as error:
             problem = error if isinstance(error, Problem) else say.TOO_DEEP(limit=limits.NESTING)
             signs = [

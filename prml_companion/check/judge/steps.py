@@ -1,12 +1,12 @@
 """Judge the steps of one chain: in general first, and then as the note narrows them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 from ..diagnostics import NOWHERE, Code, Problem
 from ..diagnostics import messages as say
-from ..diagnostics.problems import UndeclaredError
 from ..meaning import terms
 from ..meaning.chains import Chain, read_chain
 from ..meaning.claims import Claim
@@ -17,7 +17,7 @@ from ..meaning.scope import Grade, Scope
 from ..syntax import Statement
 from ..syntax.tree import Node
 from .claims import judge_claim
-from .edits import Repair
+from .edits import Edit, Repair, is_evidence
 from .evidence import verdict_on
 from .guessing import Guesser, Search
 from .outcomes import USAGES, Outcome
@@ -36,7 +36,7 @@ _GUESSABLE = (
     Code.EMPTY,
     Code.LIMIT,
 )
-_EDITS = (250, 60)  # of the right side, and of the left
+_EDITS = (150, 50)  # of the right side, and of the left
 #: What a declaration or a condition after the display may mend.
 _MENDABLE = (Code.UNDECLARED, Code.FREE_INDEX, Code.DOMAIN, Code.DIVERGES, Code.EMPTY)
 
@@ -74,12 +74,7 @@ class Steps:
         if not isinstance(found, Search):
             return found or outcome
         self.guessed.add(at)
-        guessed = verdict_on(self.guesser, at, found)
-        return (
-            guessed
-            if guessed.fails or isinstance(_first_problem(self.general, at), UndeclaredError)
-            else outcome
-        )
+        return verdict_on(self.guesser, at, found)
 
     def _as_declared(self, at: int, strict: bool) -> Outcome:
         outcome = judge_claim(self.general, at, self._trials, strict)
@@ -98,7 +93,9 @@ class Steps:
             else self._explained(outcome, at)
         )
 
-    def repair(self, at: int, reading: Reading | None = None) -> Repair | None:
+    def repair(
+        self, at: int, reading: Reading | None = None, wanted: Callable[[Edit], bool] = is_evidence
+    ) -> Repair | None:
         """One small edit that makes a step true: if possible, one that mends the next too."""
         try:
             chain = read_chain(
@@ -115,7 +112,7 @@ class Steps:
 
         step, has_next = self.statement.part(at, at + 1), at + 2 < len(chain.sides)
         for side, most in zip((1, 0), _EDITS, strict=True):
-            tried = mendings(step, side, reread, self._trials, self.setting.source, most)
+            tried = mendings(step, side, reread, self._trials, self.setting.source, most, wanted)
             confirmed = (mended for mended in tried if holds(at, side, mended.node))
             if found := list(islice(confirmed, 3 if has_next and side else 1)):
                 best = (m for m in found if found[1:] and holds(at + 1, side, m.node))
@@ -129,7 +126,7 @@ class Steps:
             return outcome
         least = Grade.MARKED if self.setting.strict else Grade.STATED
         reading = self._reading(at, least) if outcome.is_narrow else None
-        return replace(outcome, repair=self.repair(at, reading))
+        return replace(outcome, repair=self.repair(at, reading, lambda _: True))
 
     def _terms(self, at: int) -> list[terms.Term]:
         return [side for side in self.general.sides[at : at + 2] if isinstance(side, terms.Term)]
@@ -217,7 +214,3 @@ def _narrowed(general: Outcome, narrow: Outcome) -> Outcome:
         return narrow.doubted(say.TWO_DEPENDENCES()) if narrow.fails else general
     is_no_better = general.status == "unchecked" or general.code == Code.SHAPE
     return general if narrow.status == "unchecked" and is_no_better else narrow
-
-
-def _first_problem(chain: Chain, at: int) -> Problem | None:
-    return next((side for side in chain.sides[at : at + 2] if isinstance(side, Problem)), None)

@@ -25,9 +25,10 @@ class Surroundings:
     def start_section(self) -> None:
         self._section += 1
 
-    def add(self, math: Math, statements: list[Statement]) -> None:
+    def add(self, math: Math, statements: list[Statement]) -> Written:
         self._ahead.pop(math.start, None)
-        self._behind.append(Written(statements, self._section, math.display))
+        self._behind.append(Written(statements, self._section))
+        return self._behind[-1]
 
     def nearby(self, ahead: Sequence[Event], read: Callable[[Math], list[Statement]]) -> Nearby:
         """Around the formula that was added last. Each one ``ahead`` is read only once."""
@@ -35,6 +36,6 @@ class Surroundings:
         after = []
         for math in (event for event in formulas if isinstance(event, Math)):
             if math.start not in self._ahead:
-                self._ahead[math.start] = Written(read(math), self._section, math.display)
+                self._ahead[math.start] = Written(read(math), self._section)
             after.append(self._ahead[math.start])
         return Nearby(tuple(self._behind), tuple(after))

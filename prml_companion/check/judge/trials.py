@@ -42,6 +42,7 @@ _SMOOTH, _INTEGRAL, _PIECEWISE, _THOROUGH, _INEQUALITY = 2, 7, 13, 26, 91
 _CHEAP = 4_000  # operations after which no optional draw is started
 _QUICK = 600  # operations below which corners and integrals get as many draws as a premise
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
+_SCREENING = 30_000  # operations for a side on the one draw that sorts a reading or an edit out
 _CLIMBS = 2
 _MOST_TO_CLIMB = 200  # numbers in a draw
 
@@ -89,8 +90,10 @@ class Trials:
         Unless ``patient``, few draws are tried besides one that has decided a claim of its model.
         """
         first, small = self._decisive.get(id(claim.model), (0, False))
-        self._attempts.allowance = None
-        for number in range(first, first + (_BAD_DRAWS if patient else 3)):
+        self._attempts.allowance = _SCREENING
+        for number in range(
+            first, first + (_BAD_DRAWS if patient and not claim.model.equations else 3)
+        ):
             try:
                 with np.errstate(all="ignore"):
                     world = self._world(claim, schedule.ordinary(number), small)
@@ -108,6 +111,16 @@ class Trials:
                 ):
                     break
         return None
+
+    def is_zero(self, claim: Claim) -> bool:
+        """Whether the left side of a claim that survives is no more than rounding."""
+        number, small = self._decisive[id(claim.model)]
+        with suppress(Problem), np.errstate(all="ignore"):
+            value = self._attempts.value(
+                claim.left, self._world(claim, schedule.ordinary(number), small)
+            )
+            return bool((abs(value.data) <= 16 * value.error).all())
+        return False
 
     def work(self, claim: Claim) -> int:
         return self._attempts.work(claim) + self._solving[id(claim.model)]

@@ -1,5 +1,9 @@
 """Resolve sums, brackets, fractions, roots, binomials, matrices and cases."""
 
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+
 from ..diagnostics import messages as say
 from ..syntax import tree
 from . import terms
@@ -11,10 +15,39 @@ _PAIRS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
 
 resolves(tree.Infinity)(lambda resolve, node: terms.INFINITY)
 resolves(tree.Negative)(lambda resolve, node: terms.Negative(resolve(node.operand)))
-resolves(tree.Sum)(
-    lambda resolve, node: terms.Add(resolve.listed(with_objectives_whole(node.terms)))
-)
 resolves(tree.Fraction)(lambda resolve, node: terms.ratio(resolve(node.upper), resolve(node.lower)))
+
+
+@resolves(tree.Sum)
+def _sum(resolve: Resolver, node: tree.Sum) -> Term:
+    parts, last = with_objectives_whole(node.terms), node.terms[-1]
+    if not resolve.scope.habits:
+        return terms.Add(resolve.listed(parts))
+    parts = _with_sums_whole(parts, resolve)
+    if isinstance(last, tree.Name) and last.letter in "Cc" and resolve.follows("added constant"):
+        return terms.Add((*resolve.listed(parts[:-1]), terms.Unspecified()))
+    return terms.Add(resolve.listed(parts))
+
+
+def _with_sums_whole(parts: tuple[tree.Node, ...], resolve: Resolver) -> tuple[tree.Node, ...]:
+    """The terms after a sum that have its index, and no sum over that, belong under its sign."""
+    for at, part in enumerate(parts[:-1]):
+        *before, last = tree.factors_of(part.operand if isinstance(part, tree.Negative) else part)
+        if not isinstance(series := last.base, tree.Series) or not series.is_sum:
+            continue
+        letters = {name for index in series.indices for name in index.variable.letters}
+        count = len(list(takewhile(partial(_has_free, letters - resolve.bound), parts[at + 1 :])))
+        if count:
+            body = tree.Sum((series.body, *parts[at + 1 : at + 1 + count]))
+            whole = tree.product_of((*before, replace(last, base=replace(series, body=body))))
+            whole = tree.Negative(whole) if isinstance(part, tree.Negative) else whole
+            return (*parts[:at], whole, *_with_sums_whole(parts[at + 1 + count :], resolve))
+    return parts
+
+
+def _has_free(letters: set[str], node: tree.Node) -> bool:
+    bound = (part.variable.letters for part in node.walk() if isinstance(part, tree.Index))
+    return not node.letters.difference(*bound).isdisjoint(letters)
 
 
 @resolves(tree.Root)

@@ -35,8 +35,27 @@ def _last_side(script: tree.Script) -> tree.Node:
     return node.sides[-1] if isinstance(node, tree.Comparison) else node
 
 
+def _by_its_own_variable(node: tree.Integral) -> tree.Integral:
+    """``f d(g)`` is ``f g' dt``, for the one letter t that f and g share and the limits lack."""
+    change = node.variables[-1]
+    ends = frozenset[str]().union(*(end.letters for end in (node.sub, node.sup) if end))
+    letters = change.letters & node.body.letters - ends
+    shared = {
+        replace(n, sup=None)
+        for n in change.walk()
+        if isinstance(n, tree.Name) and n.letter in letters and not n.is_word
+    }
+    if len(shared) != 1 or node.variables[1:]:
+        raise say.NO_DIFFERENTIAL(change.span)
+    slope = tree.Derivative((*shared,), change)
+    body = tree.Product((tree.Factor(node.body), tree.Factor(slope, spaced=True)))
+    return replace(node, variables=(*shared,), body=body)
+
+
 @resolves(tree.Integral)
 def _integral(resolve: Resolver, node: tree.Integral) -> Term:
+    if isinstance(node.variables[-1], tree.Bracket):
+        node = _by_its_own_variable(node)
     variables, inner = _binders(resolve, node.variables)
     over: tuple[Term, Term] | Draw[Term] | None = None
     if node.sub and node.sup:

@@ -140,7 +140,8 @@ def _built_in_function(resolve: Resolver, name: Name, factors: Factors) -> Term 
         and function == "ln"
         and any(getattr(s, "sup", None) for s in factors.rest[0].suffixes)
     ):
-        raise say.POWER_OF_LOGARITHM(bracket.span)
+        resolve.hesitate(say.POWER_OF_LOGARITHM(bracket.span))
+        bracket = bracket if resolve.follows("power of a logarithm") else None
     arguments = (
         resolve.listed(bracket.content.items)
         if bracket

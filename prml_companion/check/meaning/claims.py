@@ -7,7 +7,15 @@ from ..diagnostics import Span
 from .terms import Draw, Symbol, Term
 
 #: Other ways in which authors use a piece of notation.
-Usage = Literal["logarithm of a product", "other layout", "proportional logarithm", "bits"]
+Usage = Literal[
+    "logarithm of a product",
+    "other layout",
+    "proportional logarithm",
+    "bits",
+    "wide slash",
+    "power of a logarithm",
+    "added constant",
+]
 
 
 @dataclass(frozen=True)

@@ -199,7 +199,9 @@ def _is_parameter(node: Node) -> bool:
 def _is_labelled(name: Name, scope: Scope) -> bool:
     """Whether a subscript that is no known index is the label of a new symbol."""
     whole = replace(name, sub=None)
-    is_entry = len(text_of(name.sub)) > 1 and set(text_of(name.sub)) <= set("ijklmn,")
+    is_entry = len(text_of(name.sub)) > 1 and set(text_of(name.sub).replace(r"\cdot", "")) <= set(
+        "ijklmn,:"
+    )
     if is_entry and any(
         scope.kind_of(key(other)) for other in (whole, *names.in_other_fonts(whole))
     ):

@@ -8,14 +8,12 @@ from .terms import Definition, Term
 
 
 def definition_of(term: Term) -> Definition | None:
-    return term.definition if isinstance(term, terms.Symbol | terms.Member | terms.Call) else None
+    return getattr(term, "definition", None)
 
 
 def name_of(term: Term) -> str | None:
     """The key of a symbol, or the stem of a member."""
-    if isinstance(term, terms.Symbol):
-        return term.key
-    return term.stem if isinstance(term, terms.Member | terms.Members) else None
+    return getattr(term, "key", None) or getattr(term, "stem", None)
 
 
 def reach(*roots: Term) -> Iterator[Term]:

@@ -19,6 +19,9 @@ def fill_dots(items: list[Term | None]) -> tuple[Term, ...]:
             continue
         if not done or not waiting or (last := waiting.pop()) is None:
             raise say.LOOSE_DOTS()
+        if waiting[1:] and waiting[-1] is None and (gapped := _around(done[-1], last, waiting[-2])):
+            done[-1:], waiting = gapped, waiting[:-2]
+            continue
         ends: _Ends = set()
         template = _generalise(done.pop(), last, ends)
         if len(ends) != 1 or not isinstance(template, Term):
@@ -33,6 +36,19 @@ def fill_dots(items: list[Term | None]) -> tuple[Term, ...]:
                 raise _unclear()
         done.append(terms.Run(low, high, template))
     return tuple(done)
+
+
+def _around(first: Term, middle: Term, last: Term | None) -> list[Term]:
+    """``first, ..., middle, ..., last``, where the one in the middle may break the pattern."""
+    if last is None:
+        return []
+    run = fill_dots([first, None, last])[0]
+    indexed = (part for part in middle.walk() if isinstance(part, terms.Member | terms.Entry))
+    places = {index for part in indexed for index in part.indices if index not in first.walk()}
+    if not isinstance(run, terms.Run) or len(places) != 1:
+        return []
+    before, after = (terms.Add((*places, number(step))) for step in (-1, 1))
+    return [replace(run, last=before), middle, replace(run, first=after)]
 
 
 def _unclear() -> Exception:

@@ -96,10 +96,17 @@ def multiplied(
         elif operator == r"\setminus":
             raise say.UNEXPECTED(following.span, text=operator)
         elif more and not more.spaced:
-            raise say.SLASH(following.span.to(more.span))
+            resolve.hesitate(say.SLASH(following.span.to(more.span)))
+            if resolve.follows("wide slash"):
+                right = product([right, multiplied(resolve, factors, _at_a_sign)])
+            found.append(terms.Reciprocal(right))
         else:
             found.append(terms.Reciprocal(right))
     return product(found)
+
+
+def _at_a_sign(factors: Factors) -> bool:
+    return bool(factors.rest[0].operator or factors.rest[0].spaced)
 
 
 def _are_two_numbers(first: Factor, second: Factor) -> bool:
@@ -117,6 +124,8 @@ def _factor(resolve: Resolver, factors: Factors) -> Term | None:
     if isinstance(factor.base, tree.Dots):
         return None
     try:
+        if term := _derivative_at(resolve, factor, factors):
+            return term
         if isinstance(factor.base, Name) and not factor.suffixes:
             for _, call in CALLERS:
                 if term := call(resolve, factor.base, factors):
@@ -130,6 +139,19 @@ def _factor(resolve: Resolver, factors: Factors) -> Term | None:
         count = 0 if not is_name else 1 if factors.bracket else len(factors.rest)
         taken = (replace(factor, operator=""), *(factors.take() for _ in range(count)))
         return resolve.stand_in(tree.product_of(taken), problem)
+
+
+def _derivative_at(resolve: Resolver, factor: Factor, factors: Factors) -> Term | None:
+    r"""Of an undeclared function, ``\frac{df}{dx}(a)`` is ``f'(a)``."""
+    base, habits = factor.base, resolve.scope.habits
+    point = factors.bracket.content.only if factors.bracket else None
+    if not (habits and point and isinstance(base, tree.Derivative) and isinstance(base.body, Name)):
+        return None
+    is_called = isinstance(point, Name) or names.key(base.body) in habits.called
+    if not is_called or len(set(base.variables)) > 1 or factor.suffixes:
+        return None
+    head = replace(base.body, primes=len(base.variables))
+    return resolve(tree.Product((Factor(head), factors.take()), span=factor.span))
 
 
 def _refuse_misreadings(resolve: Resolver, factor: Factor, factors: Factors) -> None:
@@ -200,6 +222,8 @@ def _with_own_subscript(resolve: Resolver, base: tree.Node, sub: tree.Script | N
         return resolve(names.call(Name(r"\mathbb{E}", sub, span=base.span), base.content))
     if base == tree.Number("1", bold=True) or (base == tree.Number("1") and isinstance(size, Name)):
         return terms.Ones(resolve(size) if size else None)
+    if names.is_number(base, "0") and sub and resolve.scope.habits:
+        return terms.number(0)
     if names.is_number(base, "0") and size:
         ones = [terms.Ones(resolve(length)) for length in times_separated(size)]
         array = product([ones[0], *map(terms.Transpose, ones[1:])])
@@ -239,7 +263,8 @@ def bare_argument(resolve: Resolver, name: Name, factors: Factors) -> Term:
     def ends(factors: Factors) -> bool:
         following, *later = factors.rest[:2]
         if following.operator == "/":
-            raise say.SLASH_IN_ARGUMENT(following.span)
+            resolve.hesitate(say.SLASH_IN_ARGUMENT(following.span))
+            return not resolve.follows("wide slash")
         base = following.base
         if following.operator or following.spaced:
             return True

@@ -111,6 +111,11 @@ class Resolver:
         self.model.usages.add(usage)
         return self.scope.usage == usage
 
+    def hesitate(self, ambiguity: Problem) -> None:
+        """Refuse notation with two readings; but among unknowns, all is a guess, so try both."""
+        if not self.scope.habits:
+            raise ambiguity
+
     def attempt(self, node: Node) -> Term | None:
         try:
             return self(node)

@@ -14,6 +14,8 @@ _Over = tuple[Term, Term] | Draw[Term] | None
 
 @resolves(tree.Series)
 def _series(resolve: Resolver, node: tree.Series) -> Term:
+    if node.doubt:
+        resolve.hesitate(node.doubt)
     heads: list[tuple[Term, _Over, bool]] = []
     for index in node.indices:
         name = index.variable

@@ -138,6 +138,8 @@ def _entry(resolve: Resolver, name: Name) -> Term | None:
     is_known = whole in resolve.scope.symbols if resolve.scope.habits else resolve.knows(whole)
     if slots and is_known and not is_scalar(resolve, whole):
         draw = resolve.scope.draw_of(whole)
+        if resolve.scope.habits and not _are_running(resolve, slots):
+            return None
         if (len(slots) == 1 or not draw or len(draw.shape) != 1) and _can_be_indices(
             resolve, slots
         ):
@@ -155,6 +157,13 @@ def _entry(resolve: Resolver, name: Name) -> Term | None:
         ):
             return terms.Entry(array, index_terms(resolve, slots[count:]))
     return None
+
+
+def _are_running(resolve: Resolver, slots: tuple[Node, ...]) -> bool:
+    """Among unknowns, the 0 or the 1 on a declared array more likely makes another symbol of it."""
+    return all(
+        slot.letters and slot.letters <= {*resolve.indices, *"ijk", tree.EVERY} for slot in slots
+    )
 
 
 def _built_in(resolve: Resolver, name: Name) -> Term | None:

@@ -3,10 +3,11 @@
 A symbol's key is its TeX in one spelling. A family's stem is such a key with ``#`` for each index.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, Literal, TypeVar
 
 from ..diagnostics import NOWHERE, Problem, Span
@@ -48,44 +49,51 @@ class Term:
     @cached_property
     def children(self) -> tuple["Term", ...]:
         """The terms that it is written with; the body of a definition is not among them."""
-        return tuple(_terms_in(tuple(getattr(self, name) for name in self.parts)))
+        return tuple(_terms_in([getattr(self, name) for name in self.parts]))
+
+    @cached_property
+    def _descendants(self) -> tuple["Term", ...]:
+        found, waiting = [], list(reversed(self.children))
+        while waiting:
+            found.append(term := waiting.pop())
+            waiting += reversed(term.children)
+        return tuple(found)
 
     def walk(self) -> Iterator["Term"]:
-        waiting = [self]
-        while waiting:
-            yield (term := waiting.pop())
-            waiting += reversed(term.children)
+        """This term and all below it, parents first and from left to right."""
+        return chain((self,), self._descendants)
+
+    @cached_property
+    def written(self) -> frozenset[str]:
+        """The keys, stems and names of functions and densities that stand in it."""
+        own = (getattr(self, field, None) for field in ("key", "stem", "name", "head"))
+        return frozenset(filter(None, own)).union(*(child.written for child in self.children))
 
 
 def rebuilt(term: Term, change: Callable[[Term], Term]) -> Term:
     """The term with each child changed; the very same object if none is."""
-    if not term.children:
+    changed = {id(old): new for old in term.children if (new := change(old)) is not old}
+    if not changed:
         return term
-    old = [getattr(term, name) for name in term.parts]
-    new = [_changed(part, change) for part in old]
-    is_same = all(first is second for first, second in zip(old, new, strict=True))
-    return term if is_same else type(term)(*new, span=term.span)
+    return type(term)(*(_changed(getattr(term, n), changed) for n in term.parts), span=term.span)
 
 
-def _changed(part: Any, change: Callable[[Term], Term]) -> Any:
-    if isinstance(part, Term):
-        return change(part)
+def _changed(part: Any, changed: dict[int, Term]) -> Any:
     if isinstance(part, Draw):
-        fields = {name: _changed(old, change) for name, old in vars(part).items()}
-        is_same = all(fields[name] is old for name, old in vars(part).items())
-        return part if is_same else replace(part, **fields)
-    if not isinstance(part, tuple):
-        return part
-    items = tuple([_changed(item, change) for item in part])
-    return part if all(a is b for a, b in zip(items, part, strict=True)) else items
+        return replace(part, **{name: _changed(old, changed) for name, old in vars(part).items()})
+    if isinstance(part, tuple):
+        return tuple([_changed(item, changed) for item in part])
+    return changed.get(id(part), part)
 
 
-def _terms_in(part: object) -> Iterator[Term]:
-    if isinstance(part, Term):
-        yield part
-    elif isinstance(part, tuple | Draw):
-        for item in part if isinstance(part, tuple) else part.parts:
-            yield from _terms_in(item)
+def _terms_in(parts: Iterable[object]) -> list[Term]:
+    found = []
+    for part in parts:
+        if isinstance(part, Term):
+            found.append(part)
+        elif isinstance(part, (tuple, Draw)):
+            found += _terms_in(part if isinstance(part, tuple) else part.parts)
+    return found
 
 
 @dataclass(eq=False)

@@ -1,6 +1,7 @@
 """Calls of undeclared names: arbitrary densities and arbitrary functions."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from ..syntax import tree
 from ..syntax.tree import Name, Node
@@ -32,7 +33,8 @@ def _arguments(resolve: Resolver, name: Name, factors: Factors) -> tree.Listing 
     if not habits or not bracket or head in resolve.scope.functions:
         return None
     is_listed = bracket.content.only is None
-    if not is_listed and (text_of(name.sup) in TRANSPOSES or head in resolve.scope.symbols):
+    is_declared = head in resolve.scope.symbols and head not in DENSITY_HEADS
+    if not is_listed and (text_of(name.sup) in TRANSPOSES or is_declared):
         return None
     is_function = head in habits.called or name.is_word or name.letter in _FUNCTION_LETTERS
     is_function |= name.letter in (*DENSITY_HEADS, "q") and not name.bold
@@ -44,7 +46,7 @@ def _arguments(resolve: Resolver, name: Name, factors: Factors) -> tree.Listing 
 
 def events_of(resolve: Resolver, items: tuple[Node, ...]) -> tuple[terms.Event, ...]:
     """``x``, ``X = x`` and ``X < x``, as the arguments of a density."""
-    found: list[Term | None] = []
+    found: list[terms.Event | None] = []
     for item in items:
         if isinstance(item, tree.Dots):
             found.append(None)
@@ -56,15 +58,12 @@ def events_of(resolve: Resolver, items: tuple[Node, ...]) -> tuple[terms.Event, 
         else:
             sides = enumerate(map(resolve, item.sides))
             found += [terms.Event(f"{at}{item.relations}", side) for at, side in sides]
-    return tuple(map(_with_the_run_inside, fill_dots(found)))
-
-
-def _with_the_run_inside(term: Term) -> terms.Event:
-    event = term.template if isinstance(term, terms.Run) else term
-    assert isinstance(event, terms.Event)
-    if isinstance(term, terms.Run):
-        return replace(event, value=replace(term, template=event.value))
-    return event
+    values = fill_dots([event.value if event else None for event in found])
+    labels = {id(event.value): event.label for event in found if event}
+    ends = iter([after.label for dots, after in pairwise(found) if after and not dots])
+    return tuple(
+        terms.Event(labels[id(v)] if id(v) in labels else next(ends, ""), v) for v in values
+    )
 
 
 @caller(rank=-2)
@@ -97,7 +96,36 @@ def _density(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     )
     values = [resolve(parameter)] if parameter and is_parameter else indices
     given += tuple(terms.Event(f"_{at}", value) for at, value in enumerate(values))
-    return factors.called(resolve, replace(name, sup=rest.sup), terms.Chance(head, events, given))
+    return factors.called(resolve, replace(name, sup=rest.sup), _chance(head, events, given))
+
+
+def _chance(head: str, own: tuple[terms.Event, ...], given: tuple[terms.Event, ...]) -> Term:
+    r"""The chance that X is below or above x follows from those of X = x and ``X \le x``."""
+    variable, sign = next(
+        ((own[0].label.removesuffix(s), s) for s in ("<", ">", r"\ge") if own[0].label.endswith(s)),
+        ("", ""),
+    )
+    if not sign or own[1:]:
+        return terms.Chance(head, own, given)
+    at, up_to = (
+        terms.Chance(head, (replace(own[0], label=variable + ending),), given)
+        for ending in ("", r"\le")
+    )
+    below = up_to if sign == ">" else terms.difference(up_to, at)
+    return below if sign == "<" else terms.difference(terms.number(1), below)
+
+
+@caller(rank=-2)
+def _distribution_function(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
+    variable = (
+        name.sub.content.only if name.letter == "F" and name.sub and not name.primes else None
+    )
+    if not isinstance(variable, Name) or not variable.letter.isupper() or text_of(name.sup) == "-1":
+        return None
+    if not (arguments := _arguments(resolve, name, factors)) or not arguments.only:
+        return None
+    event = tree.Comparison((variable, arguments.only), (r"\le",))
+    return factors.called(resolve, name, terms.Chance("p", events_of(resolve, (event,))))
 
 
 @caller(rank=8)

@@ -56,9 +56,14 @@ def as_member(resolve: Resolver, name: Name) -> tuple[str, tuple[Term, ...]]:
             own = (slot for slot, text in zip(slots, texts, strict=True) if text == RUNNING)
             indices.extend(_index(resolve, slot) for slot in own)
             return names.label(brackets.format(("|" if "|" in script.text else ",").join(texts)))
-        running = sorted(script.letters & resolve.indices)  # deeper inside, as in x_{s(i)}
+        nested = (part.sub.letters for part in script.walk() if isinstance(part, Name) and part.sub)
+        usual = _INDEX_LETTERS.intersection(frozenset[str]().union(*nested))
+        running = sorted(script.letters & resolve.indices | usual)  # deeper inside, as in x_{y_i}
         indices.extend(map(terms.Symbol, running))
-        return names.label(script.text + RUNNING * len(running))
+        text = script.text
+        for letter in running:
+            text = re.sub(rf"(?<![\\a-zA-Z]){re.escape(letter)}(?![a-zA-Z])", "", text)
+        return names.label(text + RUNNING * len(running))
 
     sub, sup = name.sub, name.sup
     if sub:

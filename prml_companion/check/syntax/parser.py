@@ -46,6 +46,9 @@ def _divider(tokens: Tokens) -> tuple[int, int, str] | None:
     if len(plain) == 2 and plain[1] == plain[0] + 1 and between_items(plain[0]):
         return plain[0], 2, r"\|"
     bars = find(tokens, (r"\mid", ";"))
+    sided = find(tokens, (r"\lvert", r"\rvert"))
+    if len(sided) == 1 and not plain and not bars:  # a bar that was only made taller
+        bars = [at for at in sided if spelled(tokens[at + 1 : at + 2]) not in ("_", "^")]
     are_paired = len(bars) % 2 == 0 and all(tokens[at].text != ";" for at in bars)
     if are_paired or not between_items(bars[0]):
         bars = []

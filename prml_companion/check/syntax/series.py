@@ -1,5 +1,6 @@
 """Sums and products over an index."""
 
+from ..diagnostics import Problem
 from ..diagnostics import messages as say
 from ..tex.tokens import Token, Tokens, closing, find, spelled, split
 from ..tex.vocabulary import RELATIONS
@@ -7,6 +8,7 @@ from . import tree
 from .parser import Parser, prefix
 
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim")
+_UNDER_A_SIGN = (r"\sum_{", r"\prod_{")
 
 
 @prefix(r"\sum", r"\prod")
@@ -17,8 +19,10 @@ def _series(parser: Parser, token: Token) -> tree.Node:
     indices, conditions = _indices(parser, sub, parser.parse(sup) if sup else None)
     is_sum = token.text == r"\sum"
     letters = {index.variable.letter for index in indices if isinstance(index.variable, tree.Name)}
-    body = parser.operand() if is_sum else _product_body(parser, letters)
-    return tree.Series(is_sum, indices, tuple(map(parser.item, conditions)), body)
+    doubts: list[Problem] = []
+    body = parser.operand() if is_sum else _product_body(parser, letters, doubts)
+    tests = tuple(map(parser.item, conditions))
+    return tree.Series(is_sum, indices, tests, body, doubt=next(iter(doubts), None))
 
 
 def _indices(
@@ -53,7 +57,7 @@ def _indices(
     return tuple(tree.Index(parser.parse(v), low, high, within) for v in variables), conditions
 
 
-def _product_body(parser: Parser, letters: set[str]) -> tree.Node:
+def _product_body(parser: Parser, letters: set[str], doubts: list[Problem]) -> tree.Node:
     """A later factor without the index may belong to the product or stand outside it."""
     start = parser.at
     stops = find(parser.tokens[start:], ("+", "-", *parser.closers))
@@ -69,8 +73,9 @@ def _product_body(parser: Parser, letters: set[str]) -> tree.Node:
             has_sub = spelled(tokens[at + 1 : at + 2]) == "_"
             own = tokens[at + 3 : closing(tokens, at + 2)] if has_sub else ()
             return uses[-1] < at or spelled(own[:1]) in letters
-        if uses[-1] < at:
-            raise say.PRODUCT_END(tokens[at].span)
-        return False
+        following = next((use for use in uses if use >= at), None)
+        if following is None or spelled(tokens[following - 3 : following]) in _UNDER_A_SIGN:
+            doubts.append(say.PRODUCT_END(tokens[at].span))
+        return bool(doubts)
 
     return parser.operand(ends)

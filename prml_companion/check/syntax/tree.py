@@ -229,10 +229,13 @@ class Index(Node):
 
 @dataclass(frozen=True)
 class Series(Node):
+    """``doubt`` says why it could be read in another way."""
+
     is_sum: bool
     indices: tuple[Index, ...]
     conditions: tuple[Node, ...]
     body: Node
+    doubt: Problem | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -423,7 +423,9 @@ class _Respeller:
             math = self.inner(content)
             set_apart = bool(self.out) and self.out[-1].text in (r"\quad", "&")
             self.out += [prose(())] * (set_apart and bool(find(math, words.RELATIONS))) + math
-        elif word.lower() in words.CONSTANT or (word.isascii() and word.isalnum() and is_name):
+        elif word.lower().strip("().") in words.CONSTANT:
+            self.out.append(Token("word", "const", self.since(token), upright=True))
+        elif word.isascii() and word.isalnum() and is_name:
             font = r"\mathbf" if token.text == r"\textbf" and len(word) <= 2 else r"\mathrm"
             letters = [item for item in content if item.text not in (" ", ".")]
             self.out += in_font(op(font, token), self.inner(letters))

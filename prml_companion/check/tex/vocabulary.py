@@ -17,9 +17,9 @@ GREEK = _commands(
     "varepsilon vartheta varphi varrho varsigma varpi ell"
 )
 BOLD = _commands("mathbf boldsymbol bm pmb vec mathbfit symbf symbfit bold overrightarrow vb")
-UPRIGHT = _commands("mathrm mathsf operatorname mathtt mathup symup")
+UPRIGHT = _commands("mathop mathrm mathsf operatorname mathtt mathup symup")
 TRANSPARENT = _commands(
-    "mathit mathop mathbin mathrel mathord boxed cancel bcancel xcancel underline smash "
+    "mathit mathbin mathrel mathord boxed cancel bcancel xcancel underline smash "
     "ensuremath mathclap mathllap mathrlap lefteqn substack shoveleft shoveright mathnormal "
     "bbox fbox Aboxed sout displaylines mathinner mathopen mathclose"
 )
@@ -95,7 +95,9 @@ BARE_CALLS = frozenset(
         "Mult",
     }
 )
-CONSTANT = frozenset({"const", "constant", "constants", "consts", "cst", "cte", "konst"})
+CONSTANT = frozenset(
+    {"const", "constant", "constants", "consts", "cst", "cte", "konst", "定数", "定数項", "常数"}
+)
 # Commands of the physics and mathtools packages that put brackets around their argument.
 WRAPPERS = {r"\abs": (r"\lvert", r"\rvert"), r"\norm": (r"\lVert", r"\rVert")}
 MATRICES = frozenset(

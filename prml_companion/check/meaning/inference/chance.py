@@ -58,12 +58,6 @@ class Averaging(Pass):
         return names.variable_label(self._hints.spelling(name))
 
     def changed(self, term: Term) -> Term:
-        if isinstance(term, terms.Chance) and len(term.own) == 1 and term.head == "p":
-            for name, law in self._laws.items():
-                is_parameter = names_in(*term.given) <= names_in(law)
-                if self._label(name) == term.own[0].label and is_parameter:
-                    self.used_laws[name] = law
-                    return terms.Density(law.name, term.own[0].value, law.parameters)
         if not isinstance(term, terms.Expectation):
             return term
         if self._writes_out:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 from ...diagnostics import Span
@@ -33,7 +34,7 @@ class Equations:
     def rules_for(self, sides: tuple[Term, Term], letters: frozenset[str]) -> Iterator[Rule]:
         """Those that would change a side, from the nearest on. ``letters`` are those in the step."""
         spellings = self._resolve.spellings
-        used = {getattr(part, "name", None) or name_of(part) for part in reach(*sides)}
+        used = sides[0].written | sides[1].written
         letters = letters.union(spellings[name].letter for name in used if name in spellings)
         for equality in self._equalities:
             own = equality.left.letters
@@ -47,13 +48,26 @@ class Equations:
                 continue  # it may only repeat the step, or follow from it
             if rule := self._rule(equality, probe):
                 yield rule
+        yield from self._densities(sides)
         yield from self._conventions(sides)
+
+    def _densities(self, sides: tuple[Term, Term]) -> Iterator[Rule]:
+        """The density of a variable that has been given a distribution."""
+        point = terms.Symbol("#point")
+        for part in dict.fromkeys(p for p in reach(*sides) if isinstance(p, terms.Chance)):
+            for name, (law, origin) in self.laws.items() if len(part.own) == 1 else ():
+                label = names.variable_label(self._resolve.spellings.get(name) or Name(name))
+                if label == part.own[0].label and names_in(*part.given) <= names_in(law):
+                    left = replace(part, own=(terms.Event(label, point),))
+                    yield Rule(left, replace(law, point=point), frozenset({point.key}), origin)
 
     def _probe(self, equality: Equality) -> Rule | None:
         """A rule with the left side alone, which shows where the whole one would apply."""
         if id(equality) not in self._probes:
             left = self._resolve.attempt(equality.left)
-            self._probes[id(equality)] = left and Rule(left, number(0), self._variables(left))
+            self._probes[id(equality)] = (
+                Rule(left, number(0), self._variables(left)) if left else None
+            )
         return self._probes[id(equality)]
 
     def _variables(self, left: Term) -> frozenset[str]:
@@ -95,11 +109,19 @@ class Equations:
                     left, right = replace(part, arguments=(point,)), terms.apply("sigmoid", point)
                     words = say.IS_LOGISTIC()
                     yield Rule(left, right, frozenset({point.key}), words=words)
+            elif called := self._as_called(spelling):
+                yield Rule(part, called, words=say.STANDS_FOR_CALL(name=part.key))
             elif spelling.letter.startswith(r"\bar{"):
                 yield from _as_a_mean(part, replace(spelling, letter=names.core(spelling)), parts)
             elif not spelling.bold and (bold := names.key(replace(spelling, bold=True))) in symbols:
                 words = say.SAME_SYMBOL(plain=part.key, bold=bold)
                 yield Rule(part, terms.Symbol(bold), words=words)
+
+    def _as_called(self, name: Name) -> Term | None:
+        """The ``f(x)`` that a bare f is short for, if the step or an equation has that."""
+        arguments = self._nearby.notation.called.get(names.key(name))
+        called = self._resolve.attempt(names.call(name, arguments)) if arguments else None
+        return called if isinstance(called, terms.Arbitrary) and not called.cause else None
 
     def premises(self, sides: tuple[Term, Term]) -> Iterator[Rule]:
         """Earlier equations that tie the unknowns of a step together, from the nearest on."""
@@ -112,12 +134,18 @@ class Equations:
                 left, right = map(self._resolve.attempt, ends)
                 if not left or not right or _is_unreadable(left) or _is_unreadable(right):
                     continue
+                if any(
+                    isinstance(p, terms.Integral | terms.Limit | terms.Expectation)
+                    for p in reach(left, right)
+                ):
+                    continue
                 own = free(Model(), terms.difference(left, right)) - index_letters(
                     reach(left, right)
                 )
                 if own and len(own - used) <= (len(own) > 2) and not isinstance(left, _NAMES):
                     yield Rule(left, right, origin=statement.span)
 
+    @cached_property
     def laws(self) -> dict[str, tuple[terms.Density, Span]]:
         """The built-in distributions that the section gives to variables."""
         found: dict[str, tuple[terms.Density, Span]] = {}

@@ -111,10 +111,11 @@ class Lowering(Pass):
             return None
         if count == 1 and (spelling.bold or names.kin(spelling) in hints.own.arrays):
             return None
-        has_entries = any(isinstance(part, terms.Entry) for part in self._parts)
+        has_arrays = bool(hints.own.arrays) or any(isinstance(p, terms.Entry) for p in self._parts)
         letters = (spelling.letter, spelling.letter.upper())[:count]
         for whole in (names.key(Name(own, bold=bold)) for own in letters for bold in (True, False)):
-            if whole in self._symbols and (has_entries or hints.is_array(whole)):
+            is_likely = has_arrays and whole not in hints.near.divisors
+            if whole in self._symbols and (is_likely or hints.is_array(whole)):
                 return whole
         return None
 

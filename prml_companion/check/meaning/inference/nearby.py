@@ -60,6 +60,13 @@ class Notation:
             self.divisors.update(map(names.kin, _names_in_product(node.high)))
         elif isinstance(node, tree.Integral):
             self.variable = node.variables[0]
+        elif isinstance(node, tree.Derivative | tree.Gradient) and isinstance(node.body, Name):
+            bare = set(self.bare)  # df/dx does not show that f is no function
+            self.add(node.body)
+            self.bare = bare
+            for variable in node.children[:-1]:
+                self.add(variable)
+            return
         for child in node.children if not factors and not isinstance(node, Name) else ():
             self.add(child)
 
@@ -136,7 +143,8 @@ class Written:
 
     statements: list[Statement]
     section: int
-    is_display: bool = False
+    #: The right sides of its relations that have failed.
+    failed: set[Span] = field(default_factory=set)
 
     @cached_property
     def notation(self) -> Notation:
@@ -212,7 +220,9 @@ class Nearby:
         for written in (*reversed(self.before), *self.after):
             is_near = written.section == self.before[-1].section
             for statement, run in reversed(written.chains):
-                if any(side.span == step for side in statement.sides[1:]):
+                if any(
+                    side.span == step or side.span in written.failed for side in statement.sides[1:]
+                ):
                     continue
                 pairs = [(run[0], run[-1]), (run[-1], run[0]), *[(run[0], run[1])] * bool(run[2:])]
                 yield from (Equality(left, right, statement, is_near) for left, right in pairs)

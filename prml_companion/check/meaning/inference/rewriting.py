@@ -36,8 +36,14 @@ class Rule:
         binders = (part.variable for part in self.left.walk() if isinstance(part, terms.Binder))
         return self.variables.union(v.key for v in binders if isinstance(v, terms.Symbol))
 
+    @cached_property
+    def _needed(self) -> frozenset[str]:
+        return self.left.written - self._open
+
     def __call__(self, term: Term) -> Term:
         """The term with the rule used throughout; the same object if it does not apply."""
+        if not self._needed <= term.written:
+            return term
         if id(term) not in self._done:
             self._done[id(term)] = term, self._used_in(term)
         return self._done[id(term)][1]
@@ -47,6 +53,7 @@ class Rule:
             return term
         found: _Found = {}
         if self._matches(self.left, term, found):
+            found = {key: value for key, value in found.items() if key in self.variables}
             return substituted(self.right, {key: self(value) for key, value in found.items()})
         kind = type(self.left) if not isinstance(self.left, terms.Dot) else terms.Multiply
         if kind in (terms.Multiply, terms.Add) and (inside := self._in_a_run(term, kind)):
@@ -59,6 +66,7 @@ class Rule:
         for start in range(len(parts) - len(wanted) + 1):
             found: _Found = {}
             if self._matches(wanted, parts[start : start + len(wanted)], found):
+                found = {key: value for key, value in found.items() if key in self.variables}
                 right, after = substituted(self.right, found), parts[start + len(wanted) :]
                 whole = terms.Add if kind is terms.Add else terms.Multiply
                 rest = [self(whole(after) if after[1:] else after[0])] if after else []
@@ -69,8 +77,8 @@ class Rule:
         if isinstance(pattern, terms.Symbol) and pattern.key in self._open:
             return isinstance(part, Term) and found.setdefault(pattern.key, part) == part
         if isinstance(pattern, terms.Multiply | terms.Dot) and isinstance(part, Term):
-            factors = (_operands(own, terms.Multiply) for own in (pattern, part))
-            return self._matches(*factors, found)
+            wanted, factors = (_operands(own, terms.Multiply) for own in (pattern, part))
+            return self._matches(wanted, factors, found)
         if isinstance(pattern, Term) and type(pattern) is type(part):
             return all(
                 self._matches(_field(pattern, name), _field(part, name), found)
@@ -96,7 +104,7 @@ def _operands(term: Term, kind: type[Term]) -> tuple[Term, ...]:
 def substituted(term: Term, values: Mapping[str, Term]) -> Term:
     """The term with some symbols set, in place wherever no binder or derivative is in the way."""
     values = {key: value for key, value in values.items() if value != terms.Symbol(key)}
-    if not values:
+    if not values or (term.written.isdisjoint(values) and not any(map(definition_of, term.walk()))):
         return term
     if isinstance(term, terms.Symbol) and term.key in values:
         return values[term.key]

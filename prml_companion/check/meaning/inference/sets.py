@@ -202,6 +202,7 @@ class Sets:
         for name in filter(None, self._ranges.counts - self._functions - self._stems - {RUNNING}):
             draw = model.draws.get(name) or Draw("real")
             if draw.kind == "real" and not draw.shape:
+                self.unknowns += [name] * (name in model.draws)
                 model.draws[name] = replace(draw, kind="size")
         for series in self._series():
             low, high = series.over if isinstance(series.over, tuple) else (number(1), number(1))

@@ -92,10 +92,6 @@ class Sketch:
     def equations(self) -> Equations:
         return Equations(self.chain.resolve, self._nearby, self.statement.sides[1].span)
 
-    @cached_property
-    def laws(self) -> dict[str, tuple[terms.Density, Span]]:
-        return self.equations.laws()
-
     def infer(self, at: int, guess: Guess, chain: Chain | None = None) -> Inferred:
         """Step ``at``, of an edited ``chain`` if one is given. Raises a problem if no shapes fit."""
         chain = chain or self.chain
@@ -109,7 +105,9 @@ class Sketch:
 
         premise = [guess.premise.left, guess.premise.right] if guess.premise else []
         sides = list(map(rewritten, [written.left, written.right, *premise]))
-        laws = {name: law for name, (law, _) in self.laws.items()} if guess.computes else {}
+        laws = (
+            {name: law for name, (law, _) in self.equations.laws.items()} if guess.computes else {}
+        )
         lowering = Lowering([*sides, *laws.values()], model, self.hints, guess.computes)
         sides = list(map(lowering, sides))
         laws = {
@@ -148,7 +146,7 @@ class Sketch:
             *_arbitrary_in_words(sides, model),
             *([wider.words] if wider else []),
         )
-        origins = tuple(self.laws[name][1] for name in averaging.used_laws)
+        origins = tuple(self.equations.laws[name][1] for name in averaging.used_laws)
         return Inferred(claim, sets, words, origins, reread)
 
     def _enter_dependences(self, sides: list[Term], model: Model) -> None:

@@ -109,8 +109,8 @@ class Unification:
         if name in self._kinds:
             if name not in self.shapes:
                 kind = self._kinds[name]
-                rows, columns = (kind in (own, MATRIX) for own in (COLUMN, ROW))
-                self.shapes[name] = rows and self.sizes.new(), columns and self.sizes.new()
+                is_long, is_wide = (kind in (own, MATRIX) for own in (COLUMN, ROW))
+                self.shapes[name] = self.sizes.new() * is_long, self.sizes.new() * is_wide
             return self.shapes[name]
         if declared and declared.source:
             return None
@@ -296,7 +296,8 @@ class Unification:
                 if len(rows[0]) == 1 or not rows[1:]
                 else (self.sizes.of(number(len(rows))), lengths[1])
             )
-        for axis, lines in enumerate((shapes, list(zip(*shapes, strict=False)))):
+        columns = [list(column) for column in zip(*shapes, strict=False)]
+        for axis, lines in enumerate((shapes, columns)):
             for line in lines:
                 sizes = [shape[axis] for shape in line if shape]
                 self._join(whole, *((sizes[0], size) for size in sizes[1:]))
