@@ -1,5 +1,5 @@
 # Each target installs what it needs into .venv, and makes that anew if it is broken.
-# PYTHON must be 3.11 or later.
+# PYTHON must be 3.15 or later.
 PYTHON ?= python3
 VENV ?= .venv
 BUILD ?= _build
@@ -13,7 +13,7 @@ SPHINX_OPTIONS := -W -j auto -c . -d $(BUILD)/doctrees book $(BUILD)/html
 # Pages and tests already run one to a core.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
 
-.PHONY: html test test-lowest test-browser lint bench mutate serve clean distclean FORCE
+.PHONY: html test test-browser lint bench mutate serve clean distclean FORCE
 .PRECIOUS: $(VENV)/.installed-%
 
 html: $(VENV)/.installed-book  ## Run the cells, check the lines, write _build/html
@@ -21,11 +21,6 @@ html: $(VENV)/.installed-book  ## Run the cells, check the lines, write _build/h
 
 test: $(VENV)/.installed-test  ## Tests, doctests and line checks
 	$(ONE_THREAD) $(BIN)/pytest -q -n auto --dist loadfile
-
-test-lowest: override VENV := $(VENV)-lowest
-test-lowest:  ## The library's tests at the lowest declared versions; Python 3.13 at most
-	@$(ENVIRONMENT) $(VENV) --install test-library --lowest
-	$(ONE_THREAD) $(BIN)/pytest -q -n auto --dist loadfile --ignore tests/book
 
 test-browser: html $(VENV)/.installed-browser  ## Try the built site; needs Chromium and npm
 	$(ONE_THREAD) $(BIN)/pytest -q -n auto tests/browser
@@ -49,9 +44,8 @@ serve: $(VENV)/.installed-serve  ## Preview on http://127.0.0.1:8000, rebuilding
 clean:  ## Remove the built site
 	rm -rf $(BUILD)
 
-distclean: clean  ## Remove the environments too
+distclean: clean  ## Remove the environment too
 	$(ENVIRONMENT) $(VENV) --remove
-	$(ENVIRONMENT) $(VENV)-lowest --remove
 
 $(VENV)/.installed-%: FORCE
 	@$(ENVIRONMENT) $(VENV) --install $*

@@ -25,7 +25,7 @@ def version_of(venv):
         output = subprocess.check_output(
             [program(venv, "pip"), "--version"], stderr=subprocess.DEVNULL, universal_newlines=True
         )
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return None
     found = re.search(r"from (.*) \(python (\d+)\.(\d+)\)", output)
     # The programs of a copied environment still run the original.
@@ -64,22 +64,13 @@ def create(venv):
     subprocess.check_call([sys.executable, "-m", "venv", str(venv)])
 
 
-def lowest_versions():
-    """Constraints that hold each requirement in pyproject.toml to its lower bound."""
-    bounds = re.findall(r'"([\w-]+)>=([\d.]+)[^";]*(;[^"]*)?"', PROJECT)
-    return "".join(f"{name}=={version}{marker}\n" for name, version, marker in bounds)
-
-
-def install(venv, extra, lowest):
+def install(venv, extra):
     stamp, wanted = venv / f".installed-{extra}", f"{ROOT}\n{PROJECT}"
     if stamp.exists() and stamp.read_text("utf-8") == wanted:
         return
     print(f"Installing .[{extra}] into {venv}", flush=True)
     command = [program(venv, "python"), "-m", "pip", "install", "--quiet"]
     command += ["--disable-pip-version-check", "--editable", f".[{extra}]"]
-    if lowest:
-        (venv / "lowest.txt").write_text(lowest_versions(), "utf-8")
-        command += ["--constraint", str(venv / "lowest.txt")]
     subprocess.check_call(command, cwd=str(ROOT))
     stamp.write_text(wanted, "utf-8")
 
@@ -90,7 +81,6 @@ def main():
     action = parser.add_mutually_exclusive_group(required=True)
     action.add_argument("--install", metavar="EXTRA", help="install the project with this extra")
     action.add_argument("--remove", action="store_true", help="delete the environment")
-    parser.add_argument("--lowest", action="store_true", help="take the lowest declared versions")
     parser.add_argument("--this-python", action="store_true", help="accept no other version")
     options = parser.parse_args()
     if options.remove:
@@ -99,7 +89,7 @@ def main():
     try:
         if not is_fit(options.venv, options.this_python):
             create(options.venv)
-        install(options.venv, options.install, options.lowest)
+        install(options.venv, options.install)
     except subprocess.CalledProcessError as failure:  # It has printed its own reason.
         sys.exit(failure.returncode)
 

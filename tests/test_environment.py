@@ -1,23 +1,19 @@
 """The Makefile's virtual environment, and the versions that the project declares."""
 
 import os
-import platform
 import runpy
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from packaging.requirements import Requirement
 
 import prml_companion as pc
 
 ROOT = Path(__file__).parents[1]
 SCRIPT = SimpleNamespace(**runpy.run_path(str(ROOT / ".ci" / "environment.py")))
-REQUIREMENTS = [Requirement(r) for r in tomllib.loads(SCRIPT.PROJECT)["project"]["dependencies"]]
 
 
 def test_too_old_a_python_is_named_and_leaves_nothing_behind(tmp_path):
@@ -52,16 +48,5 @@ def test_only_an_environment_is_ever_removed(tmp_path):
     assert (tmp_path / "notes.md").exists()
 
 
-def test_every_dependency_is_tried_at_its_lower_bound():
-    pins = [Requirement(line) for line in SCRIPT.lowest_versions().splitlines()]
-    for requirement in REQUIREMENTS:
-        (bound,) = (rule.version for rule in requirement.specifier if rule.operator == ">=")
-        marker = f"; {requirement.marker}" if requirement.marker else ""
-        assert Requirement(f"{requirement.name}=={bound}{marker}") in pins
-
-
-@pytest.mark.xfail(
-    (sys.platform, platform.machine()) == ("darwin", "x86_64"), reason="Numba holds NumPy at 2.3"
-)
 def test_numpy_is_new_enough_to_draw_very_rare_successes():
     assert pc.Binomial(9e15, 5e-17).sample(10000, rng=0).mean() == pytest.approx(0.45, abs=0.03)

@@ -14,27 +14,20 @@ jobs:
   build:
     runs-on: ubuntu-latest
     timeout-minutes: 40
-    strategy:
-      matrix:
-        include:
-          - python: "3.11"
-            command: .ci/run # Includes the tests at the lowest declared versions.
-          - python: "3.13"
-            command: make test
-          - python: "3.14"
-            command: make lint html test
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.15"
           cache: pip
           cache-dependency-path: pyproject.toml
-      - run: ${{ matrix.command }}
-      - if: matrix.command == '.ci/run'
-        uses: actions/upload-pages-artifact@v5
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
+      - run: .ci/run
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 

@@ -1,7 +1,5 @@
 """The distribution function, quantiles and intervals of a distribution over one number."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 
 import numpy as np

@@ -1,10 +1,8 @@
 """What all distributions share: one vocabulary, the exponential form and the report of a fit."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +13,7 @@ from .storable import State
 from .validation import FloatArray, Seed, Size
 
 # One number for one point, and an array for many.
-Values: TypeAlias = float | FloatArray
+type Values = float | FloatArray
 
 
 def quiet_exp(logs: Values) -> Values:

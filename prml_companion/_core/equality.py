@@ -17,7 +17,7 @@ def same(a: Any, b: Any) -> bool:
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
         return np.array_equal(a, b, equal_nan=a.dtype.kind == b.dtype.kind == "f")
     if isinstance(a, tuple) and isinstance(b, tuple):
-        return len(a) == len(b) and all(map(same, a, b))
+        return len(a) == len(b) and all(map(same, a, b, strict=False))
     if isinstance(a, (np.ndarray, tuple)) or isinstance(b, (np.ndarray, tuple)):
         return False
     if _is_pandas(a) or _is_pandas(b):

@@ -1,35 +1,17 @@
 """The base of the library's immutable objects."""
 
-from __future__ import annotations
-
-import functools
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
 
 from .equality import fingerprint, same
 from .storable import State, Storable, argument_names
 
-ValueT = TypeVar("ValueT")
-ArrayT = TypeVar("ArrayT", bound=np.ndarray[Any, Any])
 
-
-def read_only(array: ArrayT) -> ArrayT:
+def read_only[ArrayT: np.ndarray[Any, Any]](array: ArrayT) -> ArrayT:
     """Lock an array that the library owns, in place, and return it."""
     array.setflags(write=False)
     return array
-
-
-class cached_property(functools.cached_property[ValueT]):
-    """The standard one, less the slow lock that Python 3.11 shares between all instances."""
-
-    if not TYPE_CHECKING:
-
-        def __get__(self, instance, owner=None):
-            if instance is None:
-                return self
-            value = instance.__dict__[self.attrname] = self.func(instance)
-            return value
 
 
 class Frozen(Storable):

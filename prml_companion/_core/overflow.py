@@ -3,19 +3,15 @@
 import math
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 import numpy as np
 
 from .validation import FloatArray
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 _MESSAGE = "the result overflows the range of floats, about 1e308: rescale the arguments"
 
 
-def refuses_overflow(method: Callable[P, T]) -> Callable[P, T]:
+def refuses_overflow[**P, T](method: Callable[P, T]) -> Callable[P, T]:
     """Make a method raise ``ValueError`` if NumPy's arithmetic overflows in it."""
     strict = np.errstate(over="raise", invalid="raise")(method)
 

@@ -7,7 +7,6 @@ formed (C. Loader, "Fast and accurate computation of binomial probabilities", 20
 
 import math
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from scipy import special
@@ -23,7 +22,6 @@ MODERATE_SHAPE = 32
 NEWTON_TOLERANCE = 1e-8
 NEWTON_STEPS = 200
 
-Real = TypeVar("Real", float, FloatArray)
 
 # From here on, the asymptotic series below are exact to rounding.
 _SERIES_FROM = 10.0
@@ -33,7 +31,7 @@ _DIGAMMA = tuple(b / (2 * k) for k, b in enumerate(_BERNOULLI, 1))
 _ARTANH = tuple(2 / k for k in range(3, 17, 2))
 
 
-def polynomial(coefficients: Sequence[float], x: Real) -> Real:
+def polynomial[Real: (float, FloatArray)](coefficients: Sequence[float], x: Real) -> Real:
     """Horner's rule, lowest power first. Unlike ``polyval`` it is quick on floats and in place."""
     total = coefficients[-1] * x
     for coefficient in coefficients[-2:0:-1]:
@@ -43,7 +41,7 @@ def polynomial(coefficients: Sequence[float], x: Real) -> Real:
     return total
 
 
-def _stirling_series(x: Real) -> Real:
+def _stirling_series[Real: (float, FloatArray)](x: Real) -> Real:
     inverse = 1 / x
     return inverse * polynomial(_STIRLING, inverse * inverse)
 
@@ -154,7 +152,9 @@ def student_entropy_gap(dof: float, dim: int) -> float:
     return (dof + dim) / 2 * digamma_difference(dof / 2, dim / 2)
 
 
-def _deviance_series(count: Real | float, excess: Real, contrast: Real, reach: float) -> Real:
+def _deviance_series[Real: (float, FloatArray)](
+    count: Real | float, excess: Real, contrast: Real, reach: float
+) -> Real:
     square = contrast * contrast
     series = polynomial(_ARTANH[: 2 if reach < 1e-3 else 4 if reach < 0.02 else 7], square)
     series *= square

@@ -1,17 +1,14 @@
 """Pickling and copying by public name and named state, so that internals can move."""
 
-from __future__ import annotations
-
 import inspect
 import sys
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self
 
 from .._stored import PACKAGE, unpickle
 
-State: TypeAlias = dict[str, Any]
-T = TypeVar("T")
+type State = dict[str, Any]
 
 
 class Storable:
@@ -79,7 +76,7 @@ class Storable:
         }
 
 
-def _per_class(function: Callable[[type], T]) -> Callable[[type], T]:
+def _per_class[T](function: Callable[[type], T]) -> Callable[[type], T]:
     """``functools.cache``, typed so that mypy sees that a class is hashable."""
     return cache(function)
 

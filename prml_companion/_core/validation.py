@@ -12,15 +12,15 @@ from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-FloatArray: TypeAlias = NDArray[np.float64]
-IndexArray: TypeAlias = NDArray[np.intp]
-Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
-Size: TypeAlias = int | tuple[int, ...] | None
+type FloatArray = NDArray[np.float64]
+type IndexArray = NDArray[np.intp]
+type Seed = int | np.random.SeedSequence | np.random.Generator | None
+type Size = int | tuple[int, ...] | None
 
 # The relative slack in rules such as "symmetric" or "sums to 1": half the digits of a double,
 # which admits the rounding of earlier arithmetic but no mistake.

@@ -6,7 +6,7 @@ any method that never lowers its objective will do, k-means included.
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -34,10 +34,7 @@ class Iterate(Protocol):
     def log_likelihood(self) -> float: ...
 
 
-IterateT = TypeVar("IterateT", bound=Iterate)
-
-
-class Chart(Protocol[IterateT]):
+class Chart[IterateT: Iterate](Protocol):
     """Coordinates for the parameters near an iterate, which is their origin.
 
     They have no units: a change of 1 should cost something like a nat for each reading.
@@ -48,7 +45,7 @@ class Chart(Protocol[IterateT]):
     def iterate_at(self, coordinates: FloatArray) -> IterateT: ...
 
 
-class Problem(Protocol[IterateT]):
+class Problem[IterateT: Iterate](Protocol):
     """A model and its data. Any method may raise ``CollapseError``."""
 
     @property
@@ -60,11 +57,11 @@ class Problem(Protocol[IterateT]):
 
     def chart(self, origin: IterateT) -> Chart[IterateT]: ...
 
-    def finish(self, run: "Run[IterateT]") -> str | None:
+    def finish(self, run: Run[IterateT]) -> str | None:
         """Take the run to its end, and give any reason why that is not a maximum."""
 
 
-class Run(Generic[IterateT]):
+class Run[IterateT: Iterate]:
     """EM from one start. ``history`` never falls, and ends at the log likelihood of ``iterate``."""
 
     failure: str | None = None
@@ -157,7 +154,7 @@ class Run(Generic[IterateT]):
             self._longest_stride = max(stride * 4, 2.0)
 
 
-def run_em(
+def run_em[IterateT: Iterate](
     name: str,
     problem: Problem[IterateT],
     starts: Sequence[Callable[[], IterateT]],

@@ -6,22 +6,20 @@ much the likelihood would gain.
 
 import math
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
 from .._core.validation import FloatArray
-from .em import Iterate, IterateT, Run
+from .em import IterateT, Run
 from .newton import maximize
 from .surface import Surface
-
-IterateT_co = TypeVar("IterateT_co", bound=Iterate, covariant=True)
 
 # Above this many free numbers, a Hessian costs more than all the rest of a fit.
 _MAX_HESSIAN = 30
 
 
-class SearchChart(Protocol[IterateT_co]):
+class SearchChart[IterateT: Iterate](Protocol):
     """The coordinates of an ``em.Chart``, with the likelihood over them."""
 
     @property
@@ -30,9 +28,9 @@ class SearchChart(Protocol[IterateT_co]):
     @property
     def surface(self) -> Surface[Any]: ...
 
-    def iterate_at(self, coordinates: FloatArray) -> IterateT_co: ...
+    def iterate_at(self, coordinates: FloatArray) -> IterateT: ...
 
-    def final_iterate(self, coordinates: FloatArray, log_likelihood: float) -> IterateT_co:
+    def final_iterate(self, coordinates: FloatArray, log_likelihood: float) -> IterateT:
         """Where a run ends, so it needs no E step."""
 
 

@@ -13,7 +13,7 @@ class StoppingRule(NamedTuple):
     max_iter: int
 
     @classmethod
-    def checked(cls, tol: float, max_iter: int) -> "StoppingRule":
+    def checked(cls, tol: float, max_iter: int) -> StoppingRule:
         """The rule from a user's arguments."""
         return cls(validate.non_negative("tol", tol), validate.count("max_iter", max_iter, 1))
 

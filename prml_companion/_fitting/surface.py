@@ -3,14 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
 from .._core.validation import FloatArray
-
-ModelT = TypeVar("ModelT")
-ModelT_contra = TypeVar("ModelT_contra", contravariant=True)
 
 _EPSILON = 2.0**-52
 _SMALLEST_ROOT = math.sqrt(np.finfo(float).tiny / _EPSILON)
@@ -23,7 +20,7 @@ Readings = list[
 ]  # Parts of the data. Each has a ``y``, ``(..., steps, sensors)``, NaN elsewhere.
 
 
-class Likelihood(Protocol[ModelT_contra]):
+class Likelihood[ModelT](Protocol):
     """The log likelihood of fixed data given some of its readings, as a function of the model."""
 
     @property
@@ -46,29 +43,29 @@ class Likelihood(Protocol[ModelT_contra]):
     def restrictions(self) -> int:
         """How often ``restrict`` has been called."""
 
-    def __call__(self, model: ModelT_contra) -> float: ...
+    def __call__(self, model: ModelT) -> float: ...
 
-    def start_term(self, model: ModelT_contra) -> float:
+    def start_term(self, model: ModelT) -> float:
         """The log likelihood of the readings that are given, up to a constant."""
 
-    def changes_with(self, model: ModelT_contra) -> bool:
+    def changes_with(self, model: ModelT) -> bool:
         """Whether it matters which readings are given, in moving to this model."""
 
-    def choose(self, model: ModelT_contra, among: Readings | None = None) -> Readings:
+    def choose(self, model: ModelT, among: Readings | None = None) -> Readings:
         """The first readings that identify what the model leaves unknown."""
 
-    def condition_on(self, identifying: Readings, model: ModelT_contra) -> None:
+    def condition_on(self, identifying: Readings, model: ModelT) -> None:
         """Take these readings as given from now on, keeping the value at ``model``."""
 
-    def restrict(self, y: FloatArray, eligible: FloatArray, model: ModelT_contra) -> None:
+    def restrict(self, y: FloatArray, eligible: FloatArray, model: ModelT) -> None:
         """Fit only ``y``, given readings among ``eligible``, keeping the value at ``model``."""
 
-    def rounding(self, model: ModelT_contra) -> FloatArray:
+    def rounding(self, model: ModelT) -> FloatArray:
         """The ``rounding_errors`` of the readings; infinite if one is reproduced exactly."""
 
 
 @dataclass(frozen=True)
-class Surface(Generic[ModelT]):
+class Surface[ModelT]:
     """The log likelihood of the models that ``build`` makes from vectors."""
 
     likelihood: Likelihood[ModelT]
@@ -78,7 +75,7 @@ class Surface(Generic[ModelT]):
         """The value at a point, or ``-inf`` if there is no such model."""
         try:
             value = self.likelihood(self.build(point))
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             return -math.inf
         return value if math.isfinite(value) else -math.inf
 

@@ -54,7 +54,7 @@ def _block(name: str, rows: tuple[tuple[str, ...], ...]) -> list[str]:
     if len(rows) == len(rows[0]) == 1:
         return [f"{name} = {rows[0][0]}"]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["[ " + "  ".join(map(str.rjust, row, widths)) + " ]" for row in rows]
+    lines = ["[ " + "  ".join(map(str.rjust, row, widths, strict=False)) + " ]" for row in rows]
     return [f"{name} = {lines[0]}", *(" " * (len(name) + 3) + line for line in lines[1:])]
 
 

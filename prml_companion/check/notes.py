@@ -30,7 +30,7 @@ def _excerpt(source: Source, span: Span) -> Excerpt:
     return Excerpt(source.line(span.start), text, column, max(end, column + 1))
 
 
-def _verdict(finding: "Finding", document: Document, name: str) -> Verdict:
+def _verdict(finding: Finding, document: Document, name: str) -> Verdict:
     source, outcome = document.source, finding.outcome
     side = _excerpt(source, finding.side if finding.side != NOWHERE else finding.relation.span)
     fault = _excerpt(source, outcome.span) if outcome.span != NOWHERE else side

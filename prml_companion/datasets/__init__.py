@@ -4,8 +4,6 @@ Only the Nile series comes with a statement that it is in the public domain. The
 tables of measured facts, widely reprinted, for which no licence from the observers is known.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from importlib import resources
 from typing import Any, NoReturn

@@ -1,7 +1,5 @@
 """The bases of distributions over one number."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from typing import Any, cast

@@ -1,7 +1,5 @@
 """The beta distribution, and inference for a probability of success."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property, partial
 from typing import Any, Self

@@ -1,7 +1,5 @@
 """The beta-binomial distribution: what a beta prior predicts."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """The binomial distribution."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """The Dirichlet distribution, and inference for a multinomial's probabilities."""
 
-from __future__ import annotations
-
 import math
 import sys
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """The Dirichlet-multinomial distribution: what a Dirichlet prior predicts."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import Any

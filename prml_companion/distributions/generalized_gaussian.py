@@ -1,7 +1,5 @@
 """The generalized Gaussian distribution."""
 
-from __future__ import annotations
-
 import math
 import sys
 from functools import cached_property, partial

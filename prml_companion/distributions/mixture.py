@@ -1,7 +1,5 @@
 """Mixtures of Gaussians."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import cached_property

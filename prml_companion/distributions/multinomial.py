@@ -1,7 +1,5 @@
 """The multinomial distribution."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """Student's t-distribution of a vector."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import Any

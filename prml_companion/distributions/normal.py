@@ -1,7 +1,5 @@
 """The Gaussian over one number, and inference for a Gaussian's mean."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 from functools import partial

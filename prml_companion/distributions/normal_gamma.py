@@ -1,7 +1,5 @@
 """The normal-gamma distribution: inference for a Gaussian's mean and precision together."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 from typing import Self

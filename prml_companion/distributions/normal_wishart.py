@@ -1,10 +1,8 @@
 """The normal-Wishart distribution, the conjugate prior of a Gaussian's mean and precision."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +20,7 @@ from ._numerics.matrix_points import log_dets, matrix_data, matrix_points
 from .multivariate_student import MultivariateStudentT
 from .wishart import Wishart, scatter_root
 
-Pair: TypeAlias = tuple[ArrayLike, ArrayLike]
+type Pair = tuple[ArrayLike, ArrayLike]
 
 
 class NormalWishart(Distribution):

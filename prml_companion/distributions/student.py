@@ -1,7 +1,5 @@
 """Student's t distribution over one number."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import Any, Self

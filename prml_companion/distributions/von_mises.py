@@ -1,7 +1,5 @@
 """The von Mises distribution."""
 
-from __future__ import annotations
-
 import math
 from functools import cache, cached_property, partial
 from typing import Any, Self

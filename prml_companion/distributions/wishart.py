@@ -1,7 +1,5 @@
 """The Wishart distribution, the conjugate prior of a Gaussian's precision matrix."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property, partial
 from typing import Any

@@ -30,15 +30,15 @@ class Definite(NamedTuple):
         return self.factor.state() | {"inverted": self.inverted}
 
     @staticmethod
-    def take_from(state: State) -> "Definite":
+    def take_from(state: State) -> Definite:
         return Definite(Factor.take_from(state), state.pop("inverted"))
 
     def matrix(self) -> FloatArray:
         return Root(self.root).covariance()
 
-    def inverse(self) -> "Definite":
+    def inverse(self) -> Definite:
         return Definite(self.factor, not self.inverted)
 
-    def times(self, number: float) -> "Definite":
+    def times(self, number: float) -> Definite:
         scale = math.sqrt(1 / number if self.inverted else number)
         return Definite(Factor(scale * self.factor.array, self.factor.pivots), self.inverted)

@@ -53,32 +53,32 @@ class Root:
         array = np.ascontiguousarray(self.array)  # Then the product is exactly symmetric.
         return array @ array.T
 
-    def rows(self, positions: IndexArray) -> "Root":
+    def rows(self, positions: IndexArray) -> Root:
         """The root of some of the variables."""
         priorities = None if self.priorities is None else self.priorities[positions]
         return Root(self.array[positions], self.magnitudes[positions], priorities)
 
-    def mapped(self, matrix: FloatArray) -> "Root":
+    def mapped(self, matrix: FloatArray) -> Root:
         """The root of ``matrix @ x``."""
         return Root(matrix @ self.array, np.abs(matrix) @ self.magnitudes)
 
-    def plus(self, other: "Root") -> "Root":
+    def plus(self, other: Root) -> Root:
         """The root of a sum of independent variables."""
         return Root(
             np.concatenate((self.array, other.array), axis=1),
             np.concatenate((self.magnitudes, other.magnitudes), axis=1),
         )
 
-    def triangular(self) -> "Factor":
+    def triangular(self) -> Factor:
         """The same covariance from as few columns as its rank."""
         return Factor(*_triangularize(self, len(self.array)))
 
-    def graded(self, priorities: FloatArray) -> "Factor":
+    def graded(self, priorities: FloatArray) -> Factor:
         """The same covariance, with the variables of high priority confined to few columns."""
         ranked = Root(self.array, self._magnitudes, priorities)
         return Factor(*_pivoted_reflections(ranked, len(self.array)))
 
-    def split(self, leading: int) -> tuple["Factor", FloatArray, "Factor"]:
+    def split(self, leading: int) -> tuple[Factor, FloatArray, Factor]:
         """Write the first ``leading`` variables as ``A u`` and the rest as ``B u + C v``.
 
         Returns A, B and C, for independent standard normal u and v. So A is the factor of the
@@ -123,7 +123,7 @@ class Factor(Root):
         return {"root": self.array, "pivots": self.pivots, "magnitudes": self._magnitudes}
 
     @staticmethod
-    def take_from(state: State) -> "Factor":
+    def take_from(state: State) -> Factor:
         """The factor in a pickled state, whose entries are removed from it."""
         return Factor(state.pop("root"), state.pop("pivots"), state.pop("magnitudes"))
 

@@ -4,12 +4,12 @@ Each row of ``sources`` is an independent source of noise, and each column a var
 covariance is ``sources.T @ sources``. A reflection mixes the sources and keeps the covariance.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-Array: TypeAlias = Any  # NumPy has no type for an array of Decimal.
-Number: TypeAlias = Any
+type Array = Any  # NumPy has no type for an array of Decimal.
+type Number = Any
 
 # A sum this small beside its terms is rounding error, where a true zero would change a rank.
 CANCELLED = 2.0**-38
@@ -27,7 +27,7 @@ class Reflection(NamedTuple):
     image: Number
 
     @staticmethod
-    def onto(vector: Array, pivot: int) -> "Reflection":
+    def onto(vector: Array, pivot: int) -> Reflection:
         """The reflection of a vector onto the axis of ``pivot``, its largest entry in size."""
         normal = vector / vector[pivot]  # No square can overflow, and the pivot is 1.
         length = np.sqrt(normal @ normal)

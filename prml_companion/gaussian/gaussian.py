@@ -1,7 +1,5 @@
 """The multivariate Gaussian distribution and its algebra."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """The linear-Gaussian conditional, and Bayes' theorem for it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

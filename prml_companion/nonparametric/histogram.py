@@ -1,7 +1,5 @@
 """The histogram as a density."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -64,7 +62,7 @@ class HistogramDensity(Distribution):
         ]
         if math.prod(shape) > MAX_BINS:
             raise ValueError(f"bins must make at most {MAX_BINS:,} bins in all, got {shape}")
-        self._set(data=kept, _edges=tuple(map(_edges, points.T, per_axis)))
+        self._set(data=kept, _edges=tuple(map(_edges, points.T, per_axis, strict=False)))
         cells = np.ravel_multi_index(self._cells(points), shape)
         self._set(counts=np.bincount(cells, minlength=math.prod(shape)).reshape(shape))
 

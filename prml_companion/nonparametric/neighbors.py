@@ -1,7 +1,5 @@
 """A density and a classifier from the K nearest neighbours, in Euclidean distance."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any

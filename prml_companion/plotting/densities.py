@@ -1,7 +1,5 @@
 """Densities over one or two variables."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The contours of Gaussians in the plane."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

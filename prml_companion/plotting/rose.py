@@ -1,7 +1,5 @@
 """Histograms of angles."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import matplotlib.pyplot as plt

@@ -1,7 +1,5 @@
 """State-space results against time, with their bands."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 import matplotlib as mpl

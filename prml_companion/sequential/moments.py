@@ -1,7 +1,5 @@
 """A mean and a covariance that grow with the data and can be merged."""
 
-from __future__ import annotations
-
 import math
 from functools import reduce
 from typing import Any, NamedTuple, cast

@@ -1,7 +1,5 @@
 """Finding the root of a function that can only be observed with noise."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 

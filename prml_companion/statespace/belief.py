@@ -53,7 +53,7 @@ class Belief(NamedTuple):
     largest_mean: FloatArray  # (n, series): the scale of the mean's rounding error.
     rounding_sources: FloatArray  # (n, n): its shape, if noise-free readings are holding it down.
 
-    def copied(self, series: int) -> "Belief":
+    def copied(self, series: int) -> Belief:
         """A copy, which is repeated for so many series if this belief is of one."""
         mean, sources, diffuse, counts, log_density, largest, rounding = self
         if counts.directions:
@@ -66,7 +66,7 @@ class Belief(NamedTuple):
         arrays = log_density.copy(), largest.copy(), rounding.copy()
         return Belief(mean.copy(), sources.copy(), diffuse, counts, *arrays)
 
-    def with_visibility(self, ahead: FloatArray, so_far: FloatArray) -> "Belief":
+    def with_visibility(self, ahead: FloatArray, so_far: FloatArray) -> Belief:
         diffuse = Diffuse(*self.diffuse[:-2], ahead, so_far)
         return Belief(self.mean, self.sources, diffuse, *self[3:])
 
@@ -87,7 +87,7 @@ class Belief(NamedTuple):
         return self._asdict() | parts
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "Belief":
+    def from_state(state: dict[str, Any]) -> Belief:
         """The inverse of ``to_state``."""
         diffuse, counts = Diffuse(**state["diffuse"]), Counts(**state["counts"])
         return Belief(**state)._replace(diffuse=diffuse, counts=counts)

@@ -1,7 +1,5 @@
 """Forecasts of the state and of the observations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

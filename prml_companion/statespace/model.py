@@ -1,8 +1,6 @@
 """The linear-Gaussian state-space model."""
 
-from __future__ import annotations
-
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,8 +19,6 @@ from .simulation import simulate
 from .stream import FilterStream
 from .system import NAMES, TRANSITION_NAMES, System
 from .visibility import visibility
-
-ResultT = TypeVar("ResultT", bound=FilterResult)
 
 
 class StateSpaceModel(Frozen):
@@ -248,7 +244,9 @@ class StateSpaceModel(Frozen):
         """``smooth``, for a caller that will read the lag-one covariances."""
         return self._estimate(y, SmootherResult, EVERYTHING)
 
-    def _estimate(self, y: ArrayLike, kind: type[ResultT], wanted: Kinds = ()) -> ResultT:
+    def _estimate[ResultT: FilterResult](
+        self, y: ArrayLike, kind: type[ResultT], wanted: Kinds = ()
+    ) -> ResultT:
         values, labels = read_observations(y, self._system)
         result = kind(self, values.copy(), labels)
         result._run(wanted)

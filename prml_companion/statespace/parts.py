@@ -1,7 +1,5 @@
 """Models that come up again and again. Each starts diffuse unless given an ``initial_cov``."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,14 +1,13 @@
 """What filtering and smoothing return."""
 
-from __future__ import annotations
-
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core import validation as validate
-from .._core.frozen import Frozen, cached_property, read_only
+from .._core.frozen import Frozen, read_only
 from .._core.validation import FloatArray, Seed, Size
 from .belief import Belief
 from .engine import estimates as kinds

@@ -1,14 +1,13 @@
 """A Gaussian for each time step."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
 
 from .._core import validation as validate
-from .._core.frozen import Frozen, cached_property, read_only
+from .._core.frozen import Frozen, read_only
 from .._core.validation import FloatArray
 from ..gaussian.gaussian import Gaussian
 

@@ -1,7 +1,5 @@
 """Filtering one observation at a time."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -18,7 +18,7 @@ class Parameter(NamedTuple):
     singular: bool = False
     origin: str = ""  # The argument of a ready model that set the number of steps.
 
-    def at(self, step: int) -> "Parameter":
+    def at(self, step: int) -> Parameter:
         """The constant parameter that applies at this step."""
         if not self.varies:
             return self

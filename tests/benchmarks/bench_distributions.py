@@ -152,7 +152,7 @@ def scipy_passes(case: dict[str, Any]) -> bool:
         warnings.simplefilter("ignore")
         try:
             got = scipy_answer(case)
-        except (ValueError, RuntimeError, np.linalg.LinAlgError):
+        except ValueError, RuntimeError, np.linalg.LinAlgError:
             return False
     return measure.distribution_error(case["expected"], got) <= case["rtol"]
 

@@ -141,7 +141,7 @@ def accuracy_table():
             try:
                 with warnings.catch_warnings(action="ignore"):
                     result = call(problem, True)
-            except (Unsupported, ValueError, NotImplementedError):
+            except Unsupported, ValueError, NotImplementedError:
                 continue
             error = max(measure.smoother_errors(case["expected"], result).values())
             passed += error <= case["tol"]

@@ -61,5 +61,5 @@ def test_axe_finds_nothing_serious(visit, name):
     theme, width = ["light", "dark"][turn % 2], [1280, 390][turn // 2 % 2]
     page = visit(name, width=width, color_scheme=theme)
     page.evaluate(UNFOLD)
-    page.add_script_tag(path=npm_package("axe-core", "4.11") / "axe.min.js")
+    page.add_script_tag(path=npm_package("axe-core", "4.14") / "axe.min.js")
     assert page.evaluate(SERIOUS) == []

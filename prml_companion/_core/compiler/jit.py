@@ -8,7 +8,7 @@ import logging
 import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -16,8 +16,6 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 
 from . import CompilerFailure
-
-FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
 DISABLED = bool(vars(numba.config)["DISABLE_JIT"])
@@ -33,23 +31,25 @@ class _Callee(CPUDispatcher):
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
-def _callee(function: FunctionT, merged: bool) -> FunctionT:
+def _callee[FunctionT: Callable[..., Any]](function: FunctionT, merged: bool) -> FunctionT:
     # Left unset, forceinline would be inherited from whichever caller is compiled first.
     options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": merged, **_OPTIONS}
     return cast(FunctionT, _Callee(function, targetoptions=options))
 
 
-def routine(function: FunctionT) -> FunctionT:
+def routine[FunctionT: Callable[..., Any]](function: FunctionT) -> FunctionT:
     """A function that only compiled code calls."""
     return _callee(function, merged=False)
 
 
-def inlined(function: FunctionT) -> FunctionT:
+def inlined[FunctionT: Callable[..., Any]](function: FunctionT) -> FunctionT:
     """A routine that is merged into its callers, since small matrices cannot afford a call."""
     return _callee(function, merged=True)
 
 
-def kernel(function: FunctionT, sources: Iterable[Path], notice: str = "") -> FunctionT:
+def kernel[FunctionT: Callable[..., Any]](
+    function: FunctionT, sources: Iterable[Path], notice: str = ""
+) -> FunctionT:
     """An entry point from Python, compiled for the types of its first call.
 
     Later calls are not checked, which would take longer than a small job. The code is cached until

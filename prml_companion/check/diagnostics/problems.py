@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Self
 
 from .codes import Code
 from .spans import NOWHERE, Span
@@ -140,9 +140,6 @@ class RejectedError(BadDrawError):
     code = Code.NO_DRAW
 
 
-ProblemType = TypeVar("ProblemType", bound=Problem)
-
-
 @dataclass(frozen=True)
 class Sentence:
     """Wording with ``<fields>`` to fill in. Braces and dollars are left free for TeX."""
@@ -154,7 +151,7 @@ class Sentence:
 
 
 @dataclass(frozen=True)
-class Message(Generic[ProblemType]):
+class Message[ProblemType: Problem]:
     """The wording of a problem of one class."""
 
     kind: type[ProblemType]

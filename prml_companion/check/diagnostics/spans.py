@@ -12,7 +12,7 @@ class Span(NamedTuple):
     start: int
     end: int
 
-    def to(self, other: "Span") -> "Span":
+    def to(self, other: Span) -> Span:
         """The shortest span that covers both."""
         if self == NOWHERE or other == NOWHERE:
             return max(self, other)

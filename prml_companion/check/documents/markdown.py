@@ -57,7 +57,7 @@ class _Block:
     effects: dict[str, Effect]
     depth: int = 0
 
-    def inner(self, text: str, row: int) -> "_Block":
+    def inner(self, text: str, row: int) -> _Block:
         return _Block(self.source, text, self.row + row, self.effects, self.depth + 1)
 
     def offset(self, row: int, rest_of_row: int) -> int:

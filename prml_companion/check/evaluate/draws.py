@@ -190,7 +190,7 @@ def meets(context: Context, test: Term) -> bool:
         try:
             with world.aside():
                 world.memo[label] = bool(context.root(test).data.all())
-        except (IllFormedError, DomainError, InaccurateError):
+        except IllFormedError, DomainError, InaccurateError:
             world.memo[label] = False
         finally:
             world.defining = paused

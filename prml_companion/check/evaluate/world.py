@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ..diagnostics import Problem, limits
 from ..diagnostics import messages as say
@@ -17,8 +17,7 @@ from ..numerics.values import Array, Value, exact
 
 #: A symbol's key, or (stem, index, ...) for a member of a family.
 Key = str | tuple[str, *tuple[int, ...]]
-Kind = TypeVar("Kind", bound=Term)
-_RULES: dict[type[Term], Callable[["Context", Any], Value]] = {}
+_RULES: dict[type[Term], Callable[[Context, Any], Value]] = {}
 #: The terms whose rules do not watch what their parts read.
 _ALGEBRA = (
     terms.Add,
@@ -54,7 +53,7 @@ class Same:
         return isinstance(other, Same) and other.term is self.term
 
 
-def rule(kind: type[Kind]) -> Callable[[Callable[["Context", Kind], Value]], None]:
+def rule[Kind: Term](kind: type[Kind]) -> Callable[[Callable[[Context, Kind], Value]], None]:
     """Register the function that evaluates one class of term."""
     return lambda function: _RULES.update({kind: function})
 
@@ -107,7 +106,7 @@ class World:
     vanished: bool = field(default=False, init=False)  # met an empty sum, or a density of zero
     searched: bool = field(default=False, init=False)  # an unbounded set, for a peak
 
-    def twin(self, **changes: Any) -> "World":
+    def twin(self, **changes: Any) -> World:
         """The same draw, to be evaluated afresh."""
         other = replace(self, **changes)
         other.work = self.work
@@ -173,10 +172,10 @@ class Context:
         return self.batch.depth
 
     @property
-    def root(self) -> "Context":
+    def root(self) -> Context:
         return Context(self.world)
 
-    def bind(self, bindings: Mapping[Key, Value]) -> "Context":
+    def bind(self, bindings: Mapping[Key, Value]) -> Context:
         return Context(self.world, {**self.bindings, **bindings}, self.batch)
 
     def under(self, bindings: Mapping[Key, Value], term: Term) -> Value:
@@ -184,10 +183,10 @@ class Context:
         with self.world.recording(hidden=bindings):
             return self.bind(bindings)(term)
 
-    def within(self, batch: Batch) -> "Context":
+    def within(self, batch: Batch) -> Context:
         return Context(self.world, self.bindings, batch)
 
-    def deeper(self, count: int) -> "Context":
+    def deeper(self, count: int) -> Context:
         return self.within(self.batch.deeper(count))
 
     def for_floats(self) -> None:

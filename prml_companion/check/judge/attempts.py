@@ -45,7 +45,7 @@ class Attempts:
                 self._values[world, label] = context(world)(side)
             except (Problem, NeedsFloats, NeedsSmallSizes) as problem:
                 self._values[world, label] = problem
-            except (OverflowError, ZeroDivisionError, np.linalg.LinAlgError):
+            except OverflowError, ZeroDivisionError, np.linalg.LinAlgError:
                 self._values[world, label] = say.OVERFLOW(side.span)
             self._work[label], world.budget = world.work, budget
         value = self._values[world, label]

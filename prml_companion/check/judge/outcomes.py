@@ -51,7 +51,7 @@ class Outcome:
     repair: Repair | None = None
 
     @classmethod
-    def of(cls, problem: Problem) -> "Outcome":
+    def of(cls, problem: Problem) -> Outcome:
         status: Status = "fails" if isinstance(problem, IllFormedError) else "unchecked"
         return cls(status, problem.code, str(problem), problem.span)
 
@@ -63,13 +63,13 @@ class Outcome:
     def fails(self) -> bool:
         return self.status == "fails"
 
-    def noting(self, note: str) -> "Outcome":
+    def noting(self, note: str) -> Outcome:
         return replace(self, notes=(*self.notes, note))
 
-    def taking(self, guess: str) -> "Outcome":
+    def taking(self, guess: str) -> Outcome:
         return replace(self, guesses=(*self.guesses, guess))
 
-    def doubted(self, problem: Problem) -> "Outcome":
+    def doubted(self, problem: Problem) -> Outcome:
         """A failure that may not be the author's fault."""
         return replace(Outcome.of(problem), rests_on=self.rests_on, guesses=self.guesses)
 

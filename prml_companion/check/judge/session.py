@@ -57,7 +57,7 @@ class Session:
         self._thread = Thread()
         self._last_lead, self._was_listed = Lead(), False
 
-    def fork(self) -> "Session":
+    def fork(self) -> Session:
         """A copy that can be fed a display without changing this one, until this one is fed."""
         other = copy.copy(self)
         other._macros, other._thread = self._macros.copy(), replace(self._thread)

@@ -53,7 +53,7 @@ class Steps:
         return read_chain(self.statement, Reading(self.scope), self.setting.lead.varying)
 
     @cached_property
-    def _with_afterword(self) -> "Steps | None":
+    def _with_afterword(self) -> Steps | None:
         scope = self.setting.afterword(self.scope)
         return (
             Steps(self.statement, scope, replace(self.setting, afterword=lambda _: None))

@@ -17,7 +17,7 @@ class Surroundings:
         self._ahead: dict[int, Written] = {}  # by where each starts
         self._section = 0
 
-    def copy(self) -> "Surroundings":
+    def copy(self) -> Surroundings:
         other = Surroundings()
         other._behind, other._section = self._behind.copy(), self._section
         return other

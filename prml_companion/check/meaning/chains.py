@@ -52,7 +52,7 @@ class Chain:
             raise side
         return side
 
-    def with_side(self, at: int, node: Node) -> "Chain":
+    def with_side(self, at: int, node: Node) -> Chain:
         """The chain with one side replaced, in the same model."""
         sides = self.statement.sides
         statement = replace(self.statement, sides=(*sides[:at], node, *sides[at + 1 :]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ..diagnostics import NOWHERE, Problem, Span, limits
 from ..diagnostics import messages as say
@@ -15,12 +15,11 @@ from .dots import fill_dots
 from .scope import BlockOf, Defined, Formula, Law, PartOf, Scope
 from .terms import RUNNING, Definition, Draw, Term
 
-Kind = TypeVar("Kind", bound=Node)
-_RULES: dict[type[Node], Callable[["Resolver", Any], Term]] = {}
+_RULES: dict[type[Node], Callable[[Resolver, Any], Term]] = {}
 COMPARISONS = ("=", r"\ne", "<", ">", r"\le", r"\ge")
 
 
-def resolves(kind: type[Kind]) -> Callable[[Callable[["Resolver", Kind], Term]], None]:
+def resolves[Kind: Node](kind: type[Kind]) -> Callable[[Callable[[Resolver, Kind], Term]], None]:
     return lambda rule: _RULES.update({kind: rule})
 
 
@@ -94,10 +93,10 @@ class Resolver:
         return self._shared.model
 
     @property
-    def root(self) -> "Resolver":
+    def root(self) -> Resolver:
         return Resolver(self.scope, _shared=self._shared)
 
-    def binding(self, keys: Iterable[str], index: bool = False) -> "Resolver":
+    def binding(self, keys: Iterable[str], index: bool = False) -> Resolver:
         keys = tuple(keys)
         indices = self.indices.union(keys) if index else self.indices
         return Resolver(self.scope, self.bound.union(keys), indices, self._shared)
@@ -139,7 +138,7 @@ class Resolver:
             if not isinstance(node, tree.Comparison) or not set(node.relations) <= set(COMPARISONS):
                 raise say.UNREAD_CONDITION(node.span)
             sides = [self(side) for side in node.sides]
-            found += map(terms.Test, sides, node.relations, sides[1:])
+            found += map(terms.Test, sides, node.relations, sides[1:], strict=False)
         return tuple(found)
 
     def draw(self, draw: Draw[Node]) -> Draw[Term]:

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 from ..diagnostics import NOWHERE, Problem, Span
 from ..documents.words import Property
@@ -13,8 +13,6 @@ from ..syntax.tree import Listing, Name, Node
 from .claims import Usage
 from .terms import Draw
 
-Key = TypeVar("Key")
-Entry = TypeVar("Entry")
 _CLOCK = itertools.count(1)
 
 
@@ -41,10 +39,10 @@ class Builtins:
     entrywise: frozenset[str] = frozenset()  # the functions that keep the shape of an array
 
 
-class Layers(Generic[Key, Entry]):
+class Layers[Key, Entry]:
     """A table that lies over the one of the section around it, and never changes that one."""
 
-    def __init__(self, outer: "Layers[Key, Entry] | None" = None) -> None:
+    def __init__(self, outer: Layers[Key, Entry] | None = None) -> None:
         self._own: dict[Key, Entry | None] = {}
         self._all: list[dict[Key, Entry | None]] = [self._own, *(outer._all if outer else ())]
 
@@ -61,7 +59,7 @@ class Layers(Generic[Key, Entry]):
         self._own[key] = entry
 
 
-class Filtered(Layers[Key, Entry]):
+class Filtered[Key, Entry](Layers[Key, Entry]):
     """A view of a table that shows only some entries. It is for reading, and has no children."""
 
     def __init__(self, table: Layers[Key, Entry], shows: Callable[[Entry], bool]) -> None:
@@ -242,7 +240,7 @@ class Scope:
     #: If these are given, an undeclared name is no fault but an unknown.
     habits: Habits | None = None
 
-    def child(self) -> "Scope":
+    def child(self) -> Scope:
         child = copy.copy(self)
         vars(child).update(
             (name, Layers(part)) for name, part in vars(self).items() if isinstance(part, Layers)

@@ -115,7 +115,7 @@ class _Shapes:
         known = None
         for part in parts:
             shape = self.of(part)
-            if known and shape and any(map(_clash, known, shape)):
+            if known and shape and any(map(_clash, known, shape, strict=False)):
                 raise say.SHAPES_DIFFER(part.span, action=action, left=known, right=shape)
             known = known or shape
         return known

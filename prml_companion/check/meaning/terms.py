@@ -8,16 +8,15 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from ..diagnostics import NOWHERE, Problem, Span
 
-Expression = TypeVar("Expression", covariant=True)
 RUNNING = "#"  # the index that dots run over; no note can write it
 
 
 @dataclass(frozen=True)
-class Draw(Generic[Expression]):
+class Draw[Expression]:
     """A set that a symbol is drawn from, written as syntax in a scope and as terms in a model.
 
     ``kind`` is that of a ``numerics.domains.Domain``; or "support" for the support of the density
@@ -47,19 +46,19 @@ class Term:
         return self.__match_args__
 
     @cached_property
-    def children(self) -> tuple["Term", ...]:
+    def children(self) -> tuple[Term, ...]:
         """The terms that it is written with; the body of a definition is not among them."""
         return tuple(_terms_in([getattr(self, name) for name in self.parts]))
 
     @cached_property
-    def _descendants(self) -> tuple["Term", ...]:
+    def _descendants(self) -> tuple[Term, ...]:
         found, waiting = [], list(reversed(self.children))
         while waiting:
             found.append(term := waiting.pop())
             waiting += reversed(term.children)
         return tuple(found)
 
-    def walk(self) -> Iterator["Term"]:
+    def walk(self) -> Iterator[Term]:
         """This term and all below it, parents first and from left to right."""
         return chain((self,), self._descendants)
 

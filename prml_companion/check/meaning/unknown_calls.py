@@ -86,7 +86,9 @@ def _density(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     own, rest = without_operations(resolve, name)
     events, given = (events_of(resolve, part) for part in (arguments.items, arguments.given))
     if names_variables and len(events + given) == len(labels):
-        every = tuple(map(terms.Event, labels, (event.value for event in events + given)))
+        every = tuple(
+            map(terms.Event, labels, (event.value for event in events + given), strict=False)
+        )
         events, given, own = every[: len(events)], every[len(events) :], replace(own, sub=None)
     if own.letter in DENSITY_HEADS or (names_variables and own.letter == "f"):
         own = replace(own, letter="p")

@@ -11,7 +11,7 @@ class Batch(NamedTuple):
     nodes: int = 1  # their total length
     dimensions: int = 0  # being integrated over
 
-    def deeper(self, count: int, dimensions: int = 0) -> "Batch":
+    def deeper(self, count: int, dimensions: int = 0) -> Batch:
         """With one more axis, of ``count`` points."""
         if self.dimensions + dimensions > limits.DIMENSIONS:
             raise say.TOO_MANY_DIMENSIONS(limit=limits.DIMENSIONS)

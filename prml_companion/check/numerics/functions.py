@@ -91,7 +91,7 @@ def _at(name: str, data: Array) -> Array:
         raise say.ARGUMENT_TOO_LARGE(name=name)
     try:
         result: Array = np.frompyfunc(precise, 1, 1)(data)
-    except (ValueError, ZeroDivisionError, OverflowError):
+    except ValueError, ZeroDivisionError, OverflowError:
         raise say.POLE(name=name) from None
     real = not any(hasattr(entry, "_mpc_") for entry in data.flat)
     return result * np.nan if real and _is_complex(result) else result

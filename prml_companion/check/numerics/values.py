@@ -71,7 +71,7 @@ class Value:
         return self.data.dtype.kind == "O"
 
     @property
-    def T(self) -> "Value":
+    def T(self) -> Value:
         form = _TRANSPOSED.get(self.form, self.form)
         return Value(self.data.swapaxes(-1, -2), self.error.swapaxes(-1, -2), form)
 
@@ -80,35 +80,35 @@ class Value:
             return "an identity matrix" if self.form == IDENTITY else "a scalar"
         return f"{self.shape[0]} x {self.shape[1]}"
 
-    def as_form(self, form: int) -> "Value":
+    def as_form(self, form: int) -> Value:
         return Value(self.data, self.error, form)
 
-    def part(self, rows: slice, columns: slice, form: int) -> "Value":
+    def part(self, rows: slice, columns: slice, form: int) -> Value:
         return Value(self.data[..., rows, columns], self.error[..., rows, columns], form)
 
-    def promoted(self) -> "Value":
+    def promoted(self) -> Value:
         """The same numbers in high precision."""
         convert = np.frompyfunc(high_precision().convert, 1, 1)
         return Value(convert(self.data), convert(self.error), self.form)
 
-    def constant(self, number: float) -> "Value":
+    def constant(self, number: float) -> Value:
         """An exact scalar in the same precision as this value."""
         return exact(number).promoted() if self.precise else exact(number)
 
-    def __neg__(self) -> "Value":
+    def __neg__(self) -> Value:
         return Value(-self.data, self.error, self.form)
 
-    def __add__(self, other: "Value | float") -> "Value":
+    def __add__(self, other: Value | float) -> Value:
         left, right = align(self, _lifted(other), "add")
         return rounded(left.data + right.data, left.error + right.error, left.form)
 
-    def __sub__(self, other: "Value | float") -> "Value":
+    def __sub__(self, other: Value | float) -> Value:
         return self + -other
 
-    def __mul__(self, other: "Value | float") -> "Value":
+    def __mul__(self, other: Value | float) -> Value:
         return _multiply(self, _lifted(other))
 
-    def __truediv__(self, other: "Value") -> "Value":
+    def __truediv__(self, other: Value) -> Value:
         if other.form not in (SCALAR, ZERO):
             raise say.DIVISION_BY_ARRAY(shape=other.describe())
         return self * inverse(other)
@@ -220,7 +220,7 @@ def inverse(value: Value) -> Value:
             data = _each_matrix("inverse", value.data, value.shape)
         else:
             data = np.linalg.inv(value.data)
-    except (ZeroDivisionError, TypeError, np.linalg.LinAlgError):
+    except ZeroDivisionError, TypeError, np.linalg.LinAlgError:
         raise say.SINGULAR() from None
     size = abs(data)
     relative = _matmul(size, value.error + unit_roundoff(data) * abs(value.data))

@@ -67,7 +67,7 @@ class Statement:
     def span(self) -> Span:
         return self.sides[0].span.to(self.sides[-1].span)
 
-    def part(self, start: int, stop: int) -> "Statement":
+    def part(self, start: int, stop: int) -> Statement:
         """Its relations from ``start`` up to ``stop``, with their sides."""
         return replace(
             self, sides=self.sides[start : stop + 1], relations=self.relations[start:stop]

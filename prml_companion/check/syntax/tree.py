@@ -22,7 +22,7 @@ class Node:
         return self.__match_args__
 
     @cached_property
-    def children(self) -> tuple["Node", ...]:
+    def children(self) -> tuple[Node, ...]:
         found: list[Node] = []
         for name in self.parts:
             part = getattr(self, name)
@@ -33,7 +33,7 @@ class Node:
             ]
         return tuple(found)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first and from left to right."""
         waiting = [self]
         while waiting:
@@ -52,7 +52,7 @@ class Unreadable(Node):
 
     problem: Problem = field(compare=False)
     text: str = ""
-    mentions: tuple["Name", ...] = field(default=(), compare=False, kw_only=True)
+    mentions: tuple[Name, ...] = field(default=(), compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)

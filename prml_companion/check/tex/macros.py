@@ -28,7 +28,7 @@ class _Entry:
 
     macro: _Macro
     until: int | None
-    hidden: "_Entry | None"
+    hidden: _Entry | None
 
 
 class _Input:
@@ -75,7 +75,7 @@ class MacroTable:
     def __init__(self) -> None:
         self._entries: dict[str, _Entry] = {}
 
-    def copy(self) -> "MacroTable":
+    def copy(self) -> MacroTable:
         other = MacroTable()
         other._entries = dict(self._entries)
         return other

@@ -101,7 +101,7 @@ class MixtureEM:
     def step(self, iterate: Expected) -> Expected:
         return self.expect(iterate.updated, iterate)
 
-    def chart(self, origin: Expected) -> "_Chart":
+    def chart(self, origin: Expected) -> _Chart:
         return _Chart(self, origin)
 
     def finish(self, run: Run[Expected]) -> str | None:
@@ -145,7 +145,7 @@ def _is_flat(factor: Factor, floors: list[float]) -> bool:
         return True
     spreads = factor.triangle.diagonal()
     if factor.pivots is None:  # Then each variable keeps much of its own spread.
-        return any(map(operator.lt, spreads.tolist(), floors))
+        return any(map(operator.lt, spreads.tolist(), floors, strict=False))
     variances = (factor.triangle**2).sum(axis=1)
     return bool(
         np.any((spreads**2 < _FLAT * variances) | (spreads < np.take(floors, factor.pivots)))

@@ -134,7 +134,7 @@ class _StudentEM:
         self.has_stepped = True
         return self.measured
 
-    def chart(self, origin: _State) -> "_Chart":
+    def chart(self, origin: _State) -> _Chart:
         return _Chart(self, origin)
 
     def finish(self, run: Run[_State]) -> str | None:

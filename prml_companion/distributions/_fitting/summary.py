@@ -4,7 +4,7 @@ This is ``sequential.moments`` in plain floats, which is several times quicker o
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ from ..._core.blocks import blocks
 from ..._core.validation import FloatArray
 from ...sequential import moments
 
-Observations: TypeAlias = ArrayLike | moments.RunningMoments
+type Observations = ArrayLike | moments.RunningMoments
 
 
 class Summary(NamedTuple):

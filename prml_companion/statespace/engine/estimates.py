@@ -30,7 +30,7 @@ class Estimates(NamedTuple):
     ends: list[Belief]  # One for each group.
 
     @classmethod
-    def empty(cls, kinds: Kinds, y: FloatArray, n: int, groups: int) -> "Estimates":
+    def empty(cls, kinds: Kinds, y: FloatArray, n: int, groups: int) -> Estimates:
         """Room for a batch ``y (B, T, m)`` in so many groups."""
         (_, steps, m), series = y.shape, len(y) // groups
         means = np.empty((len(kinds) - (LAG_ONE in kinds), groups, steps, n, series))

@@ -60,10 +60,10 @@ class StateSpaceEM:
             for equation in self.equations:
                 values |= equation.maximize(iterate.results, identifying)
             return self.smooth(iterate.model.replace(**values))
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             return iterate  # The moments are not finite, or have no digits left.
 
-    def chart(self, origin: Smoothed) -> "_Chart":
+    def chart(self, origin: Smoothed) -> _Chart:
         return _Chart(self, origin)
 
     def finish(self, run: Run[Smoothed]) -> str | None:
@@ -92,7 +92,7 @@ class _Chart:
     def iterate_at(self, coordinates: FloatArray) -> Smoothed:
         try:
             iterate = self.problem.smooth(self.model_at(coordinates))
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             raise CollapseError from None
         if any(block.has_lost_rank(iterate.model) for block in self.blocks):
             raise CollapseError  # EM could never bring that direction of the noise back.

@@ -63,7 +63,7 @@ def _floats(value: Any) -> Array:
     return np.array(value, dtype=float)[()]
 
 
-def _run(job: Job, arithmetic: Arithmetic, checks: "_FloatChecks | _DecimalChecks") -> Belief:
+def _run(job: Job, arithmetic: Arithmetic, checks: _FloatChecks | _DecimalChecks) -> Belief:
     state, outputs, records = Filter(job, arithmetic), job.outputs, []
     (n, m), convert = job.system.sizes, arithmetic.convert
     moves, looks = _steps(job.system[:3], convert), _steps(job.system[3:], convert)
