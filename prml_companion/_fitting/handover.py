@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from .._core.validation import FloatArray
-from .em import IterateT, Run
+from .em import Iterate, Run
 from .newton import maximize
 from .surface import Surface
 

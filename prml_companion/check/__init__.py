@@ -2,6 +2,6 @@
 
 from .notes import check_file, check_text
 from .report import Report
-from .verdict import Excerpt, Verdict
+from .verdict import Excerpt, Repair, Verdict
 
-__all__ = ["Excerpt", "Report", "Verdict", "check_file", "check_text"]
+__all__ = ["Excerpt", "Repair", "Report", "Verdict", "check_file", "check_text"]

@@ -8,25 +8,30 @@ import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
 
-from .diagnostics import limits
+from .annotations import annotated
+from .diagnostics import Code, limits
 from .diagnostics import messages as say
 from .documents import Format
 from .notes import FORMATS, judge_file, judge_stream, unreadable
+from .options import Options
 from .report import Report
 from .verdict import Verdict
 
-_DESCRIPTION = r"""Find the false line in a derivation. Each displayed relation is evaluated on
-random values. Agreement is strong evidence, not proof.
+_DESCRIPTION = r"""Find the false line in a derivation, and the small edit that mends it. Each
+displayed relation is evaluated on random values. Agreement is strong
+evidence, not proof.
 
-Declare the symbols in ordinary mathematics, then display the steps:
+A note is read as it is, and never changed. What it does not declare is
+inferred from use, and each verdict says what it assumed. A declaration in
+ordinary mathematics settles the matter:
 
   Let $A \in \mathbb{R}^{n \times n}$, $x \in \mathbb{R}^n$ and $c > 0$.
-  $$ \frac{\partial}{\partial x} (c \, x^T A x) = c (A + A^T) x $$
 
 To leave a line out, end it with the TeX comment  % check: exempt REASON"""
 
@@ -49,7 +54,17 @@ _EPILOG = f"""exit status:
 limits:
 {textwrap.indent(LIMITS_TEXT, "  ")}"""
 
-_JSON_FIELDS = ("file", "line", "column", "end_column", "status", "code", "message", "assumptions")
+_JSON_FIELDS = (
+    "file",
+    "line",
+    "column",
+    "end_column",
+    "status",
+    "code",
+    "message",
+    "assumptions",
+    "repair",
+)
 # Below this much input, starting processes costs more than they save.
 _BYTES_WORTH_A_PROCESS = 40_000
 _INTERRUPTED = 130
@@ -60,6 +75,14 @@ def _seed(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 0 or more")
     return int(text)
+
+
+def _preamble(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8") as file:
+            return Options(macros=file.read(limits.CHARACTERS + 1)).macros
+    except (OSError, ValueError) as error:
+        raise argparse.ArgumentTypeError(f"{path}: {getattr(error, 'strerror', error)}") from None
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -78,7 +101,24 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--json", action="store_true", help="print one list, with a record for each relation")
     add("--seed", type=_seed, default=0, help="seed of the random values (default: 0)")
-    add("--strict", action="store_true", help="heed no prose, and take only marked premises")
+    add(
+        "--strict",
+        action="store_true",
+        help="heed no prose, guess nothing, and take only marked premises",
+    )
+    add(
+        "--macros",
+        metavar="FILE",
+        action="append",
+        default=[],
+        type=_preamble,
+        help="take macros from a TeX preamble; may be repeated",
+    )
+    add(
+        "--only-fails",
+        action="store_true",
+        help="neither list unchecked relations, nor exit with 2 for them",
+    )
     add(
         "--format",
         choices=get_args(Format),
@@ -116,12 +156,11 @@ def _judge(path: str, options: argparse.Namespace) -> Iterator[Verdict]:
     """A fault of the checker's own must cost neither the verdicts so far nor the other files."""
     name, line = "<stdin>" if path == _STANDARD_INPUT else path, 1
     try:
+        own = Options(options.seed, options.strict, "\n".join(options.macros))
         if path == _STANDARD_INPUT:
-            verdicts = judge_stream(
-                sys.stdin.buffer, name, options.format, options.seed, options.strict
-            )
+            verdicts = judge_stream(sys.stdin.buffer, name, options.format, own)
         else:
-            verdicts = judge_file(path, options.seed, options.strict)
+            verdicts = judge_file(path, own)
         for verdict in verdicts:
             line = verdict.line
             yield verdict
@@ -161,8 +200,23 @@ def _with_progress(verdicts: Iterator[Verdict]) -> Iterator[Verdict]:
 
 
 def _as_json(report: Report) -> str:
-    return json.dumps(
-        [{name: getattr(v, name) for name in _JSON_FIELDS} for v in report.all], indent=1
+    records = (asdict(verdict) for verdict in report.all)
+    return json.dumps([{name: own[name] for name in _JSON_FIELDS} for own in records], indent=1)
+
+
+def _as_text(report: Report, options: argparse.Namespace) -> str:
+    faults = [verdict for verdict in report if _is_a_fault(verdict, options.only_fails)]
+    text = report.listing(report.all if options.verbose else faults)
+    return annotated(text, faults) if os.environ.get("GITHUB_ACTIONS") == "true" else text
+
+
+def _is_a_fault(verdict: Verdict, only_fails: bool) -> bool:
+    """A file that could not be read, or that broke the checker, is one in any case."""
+    is_of_file = verdict.code == Code.INTERNAL or (
+        verdict.code == Code.UNREADABLE and not verdict.excerpt
+    )
+    return verdict.status == "fails" or (
+        verdict.status == "unchecked" and (is_of_file or not only_fails)
     )
 
 
@@ -188,8 +242,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
     except KeyboardInterrupt:
         return _INTERRUPTED
-    _print(_as_json(report) if options.json else report.text(verbose=options.verbose))
+    _print(_as_json(report) if options.json else _as_text(report, options))
     if options.json and not report.all and sys.stderr:
         with suppress(BrokenPipeError):
             print(report.summary, file=sys.stderr)
-    return report.exit_status
+    is_excused = options.only_fails and not any(_is_a_fault(verdict, True) for verdict in report)
+    return 0 if is_excused else report.exit_status

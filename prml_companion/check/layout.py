@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import replace
 
-from .verdict import Excerpt, Verdict, printable
+from .verdict import Excerpt, Verdict, abridged, printable
 
 _WIDTH = 96
 _INDENT = " " * 8
@@ -24,7 +24,7 @@ def laid_out(verdict: Verdict) -> str:
     """
     lines = [str(replace(verdict, message=verdict.headline) if verdict.values else verdict)]
     if verdict.excerpt:
-        lines += _marked(verdict.excerpt)
+        lines += _marked(verdict.excerpt, abridged(verdict.repair.new) if verdict.repair else "")
     blocks = [_block(name, rows) for name, rows in verdict.values]
     sides = sum(name in ("left", "right") for name, _ in verdict.values)
     for group in (blocks[:sides], blocks[sides:]):
@@ -39,15 +39,16 @@ def _width(text: str) -> int:
     )
 
 
-def _marked(excerpt: Excerpt) -> list[str]:
-    """A long row is cut down to the part around the place."""
+def _marked(excerpt: Excerpt, instead: str) -> list[str]:
+    """A long row is cut down to the part around the place. Its repair stands under that."""
     text, start, end = printable(excerpt.text), excerpt.column - 1, excerpt.end_column - 1
     first = max(0, min(start - _WIDTH // 4, len(text) - _WIDTH))
     before = "... " * bool(first) + text[first:start]
     rest = text[start : first + _WIDTH] + " ..." * (len(text) > first + _WIDTH)
     carets = "^" * max(_width(text[start : min(end, first + _WIDTH)]), 1)
     number = f"{excerpt.line:>5}"
-    return [f"{number} | {before}{rest}", f"{' ' * len(number)} | {' ' * _width(before)}{carets}"]
+    margin = f"{' ' * len(number)} | {' ' * _width(before)}"
+    return [f"{number} | {before}{rest}", margin + carets, *[margin + instead] * bool(instead)]
 
 
 def _block(name: str, rows: tuple[tuple[str, ...], ...]) -> list[str]:

@@ -88,7 +88,10 @@ class Report(Sequence[Verdict]):
 
     def text(self, *, verbose: bool = False) -> str:
         """Each fault, or every verdict if ``verbose``, and then the summary."""
-        shown = [v for v in self.all if verbose or v.status in ("fails", "unchecked")]
+        return self.listing(v for v in self.all if verbose or v.status in ("fails", "unchecked"))
+
+    def listing(self, shown: Iterable[Verdict]) -> str:
+        """Some of the verdicts, and then the summary of all."""
         return "\n".join([*(laid_out(v) if v.excerpt else str(v) for v in shown), self.summary])
 
     def __repr__(self) -> str:

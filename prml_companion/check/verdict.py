@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from .diagnostics import messages as say
+
 Status = Literal["holds", "fails", "unchecked", "exempt", "refuted", "defined", "assumed"]
 
 
@@ -28,6 +30,29 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class Repair:
+    """A small edit that makes a false relation true. The note itself is never changed.
+
+    Attributes:
+        line: The line on which ``old`` starts, from 1.
+        column: Where on that line, from 1.
+        old: The text that stands there.
+        new: What to put in its place.
+
+    >>> print(Repair(3, 8, "H", "H^T"))
+    it holds if `H` is `H^T`
+    """
+
+    line: int
+    column: int
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return say.HOLDS_IF(old=abridged(self.old), new=abridged(self.new))
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The judgement of one displayed relation.
 
@@ -46,6 +71,7 @@ class Verdict:
         values: The counter-example, as pairs of a name and its rows of numbers.
         headline: The message without those numbers.
         excerpt: The row of the note that holds the fault.
+        repair: For a false equation, the small edit that makes it true, if one was found.
 
     >>> print(Verdict("note.md", 7, "unchecked", "b is not declared", code="undeclared", column=3))
     note.md:7:3: unchecked: b is not declared [undeclared]
@@ -64,6 +90,7 @@ class Verdict:
     values: tuple[tuple[str, tuple[tuple[str, ...], ...]], ...] = ()
     headline: str = ""
     excerpt: Excerpt | None = None
+    repair: Repair | None = None
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" + f":{self.column}" * bool(self.column)
@@ -75,3 +102,9 @@ class Verdict:
 def printable(text: str) -> str:
     """A message quotes the note, whose control characters must not reach a terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def abridged(tex: str) -> str:
+    """On one line, and without its middle if it is long: an edit is at one of the ends."""
+    tex = " ".join(tex.split())
+    return tex if len(tex) <= 60 else f"{tex[:30]} ... {tex[-25:]}"

@@ -16,7 +16,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from .jit import FunctionT
 
 LANES = 8
 
@@ -108,7 +107,7 @@ def _define(function: Any, arguments: tuple[Any, ...], result: Any, emit: Any) -
 def _primitive(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Turn a function that emits instructions into one that compiled code calls."""
 
-    def decorate(emit: FunctionT) -> FunctionT:
+    def decorate[FunctionT: Callable[..., Any]](emit: FunctionT) -> FunctionT:
         _define(emit, arguments, result, emit)
         return emit
 

@@ -126,13 +126,13 @@ LOOSE_DOTS = Message(MalformedError, "dots need a term on either side")
 UNCLEAR_DOTS = Message(
     AmbiguousError, r"the pattern that the dots continue is unclear; use \sum or \prod"
 )
-ANY_FUNCTION = Sentence("<names> as any smooth function of <variables>")
+ANY_FUNCTION = Sentence("<names> is any smooth function of <variables>")
 IDLE_DERIVATIVE = Message(
     EmptyError,
     "nothing says how <names> depends on <variables>, so this derivative is merely 0; define it"
     " with :=",
 )
-ANY_RANDOM = Sentence("<names> as any random variable")
+ANY_RANDOM = Sentence("<names> is any random variable")
 IDLE_EXPECTATION = Message(
     EmptyError, r"<names> has no distribution; declare one, as in $x \sim \mathcal{N}(m, v)$"
 )
@@ -168,9 +168,9 @@ BIG_O = Message(
 DOUBLE_FACTORIAL = Message(UnsupportedError, "a double factorial cannot be read")
 UNKNOWN_NORM = Message(UnsupportedError, "the norm with subscript <kind> is not known")
 SLASH_IN_ARGUMENT = Message(AmbiguousError, "f x/y has two readings; add brackets")
-SAID = Sentence("<names> as described in words (<property>)")
-LOG_BASE = Sentence("logarithms to base <base>")
-GAUSSIANS_BY = Sentence("the second parameter of a Gaussian as its <word>")
+SAID = Sentence("<names> is as described in words (<property>)")
+LOG_BASE = Sentence("logarithms are to base <base>")
+GAUSSIANS_BY = Sentence("the second parameter of a Gaussian is its <word>")
 OUT_OF_PLACE = Message(MalformedError, "a list, a relation or dots cannot stand here")
 UNREAD_CONDITION = Message(UnsupportedError, "cannot read this condition")
 DEFINITIONS_TOO_DEEP = Message(
@@ -371,7 +371,7 @@ SIZE_UNSAID = Message(
 ANTIDERIVATIVE = Message(
     AmbiguousError, "an integral without limits is read as one over the whole range"
 )
-ANY_JOINT = Sentence("each density as any joint density")
+ANY_JOINT = Sentence("each density is any joint density")
 NEEDS_A_MODEL = Message(
     UnstatedError,
     "this is not true of every joint density; state the model, as in p(x, y, z) := p(x) p(y | "
@@ -398,10 +398,10 @@ ONE_MEAN = Sentence("all expectations are over the same distribution")
 VARIES = Sentence("<name> is what varies")
 PREMISE_TRUE_THERE = Sentence("the premise is true there")
 NOT_EQUIVALENT = Sentence("that is for line <line>, which does not follow from this one")
-WHOLE_PRODUCT = Sentence("the logarithm to be of the whole product")
-OTHER_LAYOUT = Sentence("derivatives by a vector in the transposed layout")
-LOOSE_PROPORTION = Sentence(r"\propto to mean up to an added constant")
-IN_BITS = Sentence("information in bits")
+WHOLE_PRODUCT = Sentence("the logarithm is of the whole product")
+OTHER_LAYOUT = Sentence("derivatives by a vector are in the transposed layout")
+LOOSE_PROPORTION = Sentence(r"\propto means up to an added constant")
+IN_BITS = Sentence("information is in bits")
 WIDE_SLASH = Sentence("a slash divides by all of the product after it")
 WHOLE_LOGARITHM = Sentence(r"a power after \ln(...) is that of the logarithm")
 ADDED_CONSTANT = Sentence("the last term is any constant")
@@ -453,10 +453,11 @@ BOTH_VOID = Message(
 
 # report and command
 BROKE_DOWN = Message(InternalError, "the checker broke down after this line (<error>)")
-TAKING = Sentence("taking <guesses>")
-HOLDS_IF = Sentence("it holds if `<old>` is `<new>`")
+PROVIDED = Sentence(", if <conditions>")
+GIVEN_THAT = Sentence("it was read so that <conditions>")
 FAULT_IS_EARLIER = Sentence("the fault is on line <line>")
 IN_CELL = Sentence("(cell <number>, line <line>)")
 FILE_TOO_LARGE = Message(LimitError, "the file is larger than <limit> MB")
 NOT_UTF8 = Message(UnreadableError, "the file is not UTF-8 text: save it as UTF-8")
 CANNOT_OPEN = Message(UnreadableError, "cannot read the file: <reason>")
+HOLDS_IF = Sentence("it holds if `<old>` is `<new>`")

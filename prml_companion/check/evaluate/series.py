@@ -88,7 +88,7 @@ def without_end(
         partial.append(combined([partial[-1], *more]))
         context.world.absorbed = absorbed
         change, size = (abs(v.data).max() for v in (partial[-1] - partial[-2], partial[-1]))
-        heights = [abs(value.data - (not is_sum)).max() for value in more[-4:]] or [0.0]
+        heights = [float(abs(value.data - (not is_sum)).max()) for value in more[-4:]] or [0.0]
         last_term = max(heights[-2:])
         if size > 0 and max(change, last_term) <= 1e-17 * size:
             return Value(partial[-1].data, partial[-1].error + change + last_term, partial[-1].form)

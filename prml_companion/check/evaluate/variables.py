@@ -100,6 +100,7 @@ def waves(context: Context, name: object, domain: Domain, arguments: Iterable[Va
         data, error = (a.reshape(*a.shape[:-2], -1, 1) for a in (argument.data, argument.error))
         phase = phase + uniform(-1.5, 1.5, at, data.shape[-2]) @ data
         noise = noise + 1.5 * (error + 4 * EPS * abs(data)).sum(axis=-2, keepdims=True)
+    world.spend(2 + phase.size // 200)
     heights = np.sin(phase) * uniform(0.3, 0.8, -1, 1) * 3.0**world.style.spread
     data = heights.reshape(*heights.shape[:-2], 3, *domain.shape).sum(axis=-3)
     noise = 3.0 ** (1 + world.style.spread) * (noise + 16 * EPS)

@@ -230,7 +230,7 @@ class Recalling(Context):
     def __call__(self, term: Term) -> Value:
         memo, label = self.world.memo, Same(term)
         if ("recalled", label) not in memo:
-            context = super() if isinstance(term, _ALGEBRA) else Context(self.world)
-            memo["recalled", label] = context.__call__(term)
+            context = self if isinstance(term, _ALGEBRA) else Context(self.world)
+            memo["recalled", label] = Context.__call__(context, term)
         value: Value = memo["recalled", label]
         return value

@@ -96,18 +96,7 @@ class Editor:
             cost = _COPIED
         for field in node.parts:
             part = getattr(node, field)
-            is_label = field == "sub" or (
-                field == "sup"
-                and (
-                    text_of(part) in TRANSPOSES
-                    or getattr(node, "bold", False)
-                    and sup_is_label(node)
-                )
-            )
-            if (is_label and isinstance(node, Name | tree.Scripts)) or field in (
-                "variable",
-                "variables",
-            ):
+            if _is_a_label(node, field):
                 continue
             is_term = isinstance(node, tree.Sum | tree.Listing | tree.Root)
             for at, child in enumerate(part if isinstance(part, tuple) else (part,)):
@@ -154,16 +143,10 @@ class Editor:
                 flipped = rf"\frac{{{self._quote(lower.span)}}}{{{self._quote(upper.span)}}}"
                 yield Edit(Slip.FACTOR, tree.Fraction(lower, upper), Repair(node.span, flipped))
             case tree.Index(low=low, high=high):
-                for field, end in (("low", low), ("high", high)):
-                    for sign, step in (
-                        (("+", _ONE), ("-", tree.Negative(_ONE))) if isinstance(end, Name) else ()
-                    ):
-                        moved = replace(node, **{field: tree.Sum((end, step))})
-                        yield Edit(
-                            Slip.FACTOR,
-                            moved,
-                            Repair(end.span, f"{{{self._quote(end.span)}{sign}1}}"),
-                        )
+                for end, repair in self._by_one(low):
+                    yield Edit(Slip.FACTOR, replace(node, low=end), repair)
+                for end, repair in self._by_one(high):
+                    yield Edit(Slip.FACTOR, replace(node, high=end), repair)
             case tree.Root(radicand, None):
                 yield Edit(
                     Slip.FACTOR, radicand, Repair(node.span, f"({self._quote(radicand.span)})")
@@ -186,6 +169,16 @@ class Editor:
                 for slip, sup, repair in self._superscripts(node, scripts.sup):
                     suffixes = (replace(scripts, sup=sup),) if sup or scripts.sub else ()
                     yield Edit(slip, replace(node, suffixes=suffixes), repair)
+
+    def _by_one(self, limit: Node | None) -> Iterator[tuple[Node, Repair]]:
+        if isinstance(limit, Name):
+            is_braced = self._text[limit.span.start - 1] not in "^_"
+            for sign, step in (("+", _ONE), ("-", tree.Negative(_ONE))):
+                text = f"{self._quote(limit.span)}{sign}1"
+                yield (
+                    tree.Sum((limit, step)),
+                    Repair(limit.span, text if is_braced else f"{{{text}}}"),
+                )
 
     def _of_product(self, factors: tuple[Factor, ...]) -> Iterator[Edit]:
         for at, (first, second) in enumerate(zip(factors, factors[1:], strict=False)):
@@ -243,3 +236,11 @@ _LAST_SUPERSCRIPT = re.compile(
 
 def _plain(name: Name) -> Name:
     return replace(name, sup=None)
+
+
+def _is_a_label(node: Node, field: str) -> bool:
+    """Whether a part only says which thing is meant, so that no arithmetic slip can be in it."""
+    if not isinstance(node, Name | tree.Scripts):
+        return field in ("variable", "variables")
+    is_of_array = isinstance(node, Name) and node.bold and sup_is_label(node)
+    return field == "sub" or is_of_array or text_of(node.sup) in TRANSPOSES

@@ -18,6 +18,7 @@ from .repairs import Mended, mendings
 
 #: How many edits of a side are tried in each of the first readings.
 _EDITS = (90, 40, 20, 20)
+_MOST_WORK = 10_000  # operations, after which no further reading is repaired
 _MOST_CANDIDATES = 3
 
 
@@ -43,7 +44,10 @@ def _undecided(guesser: Guesser, at: int, search: Search) -> Outcome:
 
 def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
     readings = (reading for reading in search.near_misses if _can_convict(guesser, reading))
+    limit = guesser.trials.spent + _MOST_WORK
     for reading, most in zip(readings, _EDITS, strict=False):
+        if guesser.trials.spent > limit:
+            break
         found = list(islice(_confirmed(guesser, at, reading, most), _MOST_CANDIDATES))
         if not found:
             continue

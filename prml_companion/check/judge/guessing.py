@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from ..diagnostics import NOWHERE, Problem
 from ..diagnostics import messages as say
@@ -19,6 +19,7 @@ from .readings import DIMENSIONS, has_calculus, strangers, variants, with_equati
 from .setting import Setting
 from .trials import Trials
 
+_MOST_WORK = 15_000  # operations, after which no further reading of a step is tried
 _MOST_COMPUTED = 4  # readings whose integrals are worked out
 _MOST_PREMISES = 2
 _MOST_VARIABLES = 3
@@ -94,7 +95,8 @@ class Guesser:
                 search.false_in = general
             if search.general.holds:
                 return search.general
-        for reading in self._readings(at):
+        limit = self.trials.spent + _MOST_WORK
+        for reading in takewhile(lambda _: self.trials.spent < limit, self._readings(at)):
             survives = self.trials.survives(reading.inferred.claim)
             if survives and (outcome := self.outcome(self._widest(at, reading))).holds:
                 return outcome

@@ -13,7 +13,7 @@ from ..meaning.inference.lowering import families_among, index_letters, label_of
 from ..meaning.inference.rewriting import Rule
 from ..meaning.terms import Term
 
-_MOST_EXPANDED = 12  # sets of equations to which one more is added
+_MOST_EXPANDED = 10  # sets of equations to which one more is added
 _MOST_RULES = 7
 _MOST_SUCCESSORS = 10
 _LARGEST = 1500  # terms in a side that equations have been put into

@@ -32,15 +32,14 @@ def mendings(
 ) -> Iterator[Mended]:
     """Of the ``most`` likely edits of one side, those that make the step true on a first draw."""
     edits = Editor(step.sides[side], step.sides[1 - side], source).edits() if most else []
-    work = 0
+    before = trials.spent
     for edit in list(filter(wanted, edits))[:most]:
         node = edit.made_in(step.sides[side])
         try:
             claim = reread(side, node)
         except Problem:
             continue
-        before = trials.work(claim)
         if trials.survives(claim, patient=False):
             yield Mended(side, node, edit)
-        if (work := work + trials.work(claim) - before) > _MOST_WORK:
+        if trials.spent - before > _MOST_WORK:
             return

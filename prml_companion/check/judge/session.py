@@ -36,9 +36,11 @@ _FIRST_SIGN = re.compile(
 )
 
 
-def findings(document: Document, seed: int, strict: bool = False) -> Iterator[Finding]:
+def findings(
+    document: Document, seed: int, strict: bool = False, macros: MacroTable | None = None
+) -> Iterator[Finding]:
     """What is found about each displayed relation of a note, in order."""
-    session, events = Session(document.source, seed, strict), document.events
+    session, events = Session(document.source, seed, strict, macros=macros), document.events
     for at, event in enumerate(events):
         yield from session.feed(event, events[at + 1 : at + LOOK_AHEAD])
 
@@ -47,11 +49,16 @@ class Session:
     """The state of reading one note."""
 
     def __init__(
-        self, source: Source, seed: int = 0, strict: bool = False, repairs: bool = True
+        self,
+        source: Source,
+        seed: int = 0,
+        strict: bool = False,
+        repairs: bool = True,
+        macros: MacroTable | None = None,
     ) -> None:
         self._setting = Setting(source, seed, strict, repairs=repairs)
         self._surroundings = Surroundings()
-        self._macros = MacroTable()
+        self._macros = macros.copy() if macros else MacroTable()
         self._sections = [(0, Scope(Builtins(FUNCTIONS, DENSITIES, ENTRYWISE)))]
         self._passage = Passage(heeded=not strict)
         self._thread = Thread()

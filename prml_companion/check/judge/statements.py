@@ -8,6 +8,7 @@ from ..diagnostics import messages as say
 from ..diagnostics.problems import UndeclaredError, UnsupportedError
 from ..meaning.assumptions import assume, declare, note_unread
 from ..meaning.definitions import define, defined_ends, is_update
+from ..meaning.inference.intent import intent_among_unknowns
 from ..meaning.intent import Intent, equation_in, intent_of
 from ..meaning.restating import as_solution
 from ..meaning.scope import Grade, Scope
@@ -118,6 +119,8 @@ class Judge:
         is_equation = at == equation_in(statement) or "=" not in statement.signs
         if mark == "assume" or is_demanded or (self.intent == Intent.PREMISE and is_equation):
             return self._assumed(steps, at, outcome, Grade.MARKED)
+        if at in steps.guessed and not self.intent:
+            return self._among_unknowns(steps, at, outcome)
         if (
             self.intent
             or self.setting.strict
@@ -127,6 +130,17 @@ class Judge:
         return self._as_intended(
             intent_of(steps.general, at, self.setting.lead, self.is_first), steps, at, outcome
         )
+
+    def _among_unknowns(self, steps: Steps, at: int, outcome: Outcome) -> Outcome:
+        """What a relation that holds in no reading of its undeclared names is meant as."""
+        sketch = steps.guesser.sketch()
+        intent = intent_among_unknowns(sketch, at, self.setting.lead, self.is_first)
+        if intent == Intent.DEFINITION and not outcome.fails:
+            return DEFINED
+        if intent == Intent.UNKNOWN and outcome.fails:
+            return outcome.doubted(say.PERHAPS_PREMISE())
+        meant = {Intent.PREMISE: PREMISE, Intent.REDEFINITION: _REDEFINED}
+        return meant.get(intent, outcome)
 
     def _as_intended(self, intent: Intent, steps: Steps, at: int, outcome: Outcome) -> Outcome:
         if intent == Intent.CLAIM or (intent in _UNLESS_REPAIRED and steps.repair(at)):

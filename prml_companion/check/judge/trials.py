@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..diagnostics import Code, Problem
+from ..diagnostics import Code, Problem, limits
 from ..diagnostics import messages as say
 from ..diagnostics.problems import (
     BadDrawError,
@@ -42,7 +42,8 @@ _SMOOTH, _INTEGRAL, _PIECEWISE, _THOROUGH, _INEQUALITY = 2, 7, 13, 26, 91
 _CHEAP = 4_000  # operations after which no optional draw is started
 _QUICK = 600  # operations below which corners and integrals get as many draws as a premise
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
-_SCREENING = 30_000  # operations for a side on the one draw that sorts a reading or an edit out
+_SOLVING = 2_500  # operations to meet a premise that is only guessed
+_SCREENING = 12_000  # operations for a side on the one draw that sorts a reading or an edit out
 _CLIMBS = 2
 _MOST_TO_CLIMB = 200  # numbers in a draw
 
@@ -69,8 +70,14 @@ class Trials:
         self._seed = seed
         self._attempts = Attempts()
         self._worlds: dict[tuple[int, Plan, bool], tuple[Model, World | Problem]] = {}
+        self._meter = [0]
         self._decisive: dict[int, tuple[int, bool]] = {}
         self._solving: Counter[int] = Counter()  # work, for each model
+
+    @property
+    def spent(self) -> int:
+        """The operations that all its draws have taken so far."""
+        return self._meter[0]
 
     def judge(self, claim: Claim) -> Outcome:
         try:
@@ -159,9 +166,13 @@ class Trials:
     def _explore(self, claim: Claim, tally: _Tally) -> None:
         """Go on to large sizes, wild values and corners, for as long as that is cheap."""
         is_equality, spent = claim.sign == "=", self.work(claim)
-        may_diverge = any(map(_is_infinite, reach(claim.left, claim.right)))
+        # A draw that diverges would only be taken to lie outside a range that was inferred.
+        may_diverge = not claim.model.is_inferred and any(
+            map(_is_infinite, reach(claim.left, claim.right))
+        )
         self._attempts.allowance = max(_ALLOWANCE, spent)
-        budget = _CHEAP * (10 if claim.model.equations else 1 if is_equality else 2)
+        is_thorough = claim.model.equations and not claim.model.is_inferred
+        budget = _CHEAP * (10 if is_thorough else 1 if is_equality else 2)
         for count in range(_INEQUALITY):
             if is_equality and count >= self._wanted(claim, tally, may_diverge):
                 break
@@ -218,12 +229,18 @@ class Trials:
     def _world(self, claim: Claim, plan: Plan, small: bool) -> World:
         label = id(claim.model), plan, small
         if label not in self._worlds:
-            start = schedule.world_of(claim.model, plan, self._seed, small)
+            start, before = schedule.world_of(claim.model, plan, self._seed, small), self.spent
+            start.meter, start.budget = (
+                self._meter,
+                _SOLVING if claim.model.is_inferred else limits.WORK,
+            )
             try:
-                self._worlds[label] = claim.model, meeting_premises(start)
+                met = meeting_premises(start)
+                met.budget = limits.WORK
+                self._worlds[label] = claim.model, met
             except Problem as problem:
                 self._worlds[label] = claim.model, problem
-            self._solving[id(claim.model)] += start.meter[0]
+            self._solving[id(claim.model)] += self.spent - before
         world = self._worlds[label][1]
         if isinstance(world, Problem):
             raise world

@@ -202,8 +202,12 @@ def _is_labelled(name: Name, scope: Scope) -> bool:
     is_entry = len(text_of(name.sub)) > 1 and set(text_of(name.sub).replace(r"\cdot", "")) <= set(
         "ijklmn,:"
     )
-    if is_entry and any(
-        scope.kind_of(key(other)) for other in (whole, *names.in_other_fonts(whole))
+    is_slice = (
+        name.sub is not None and tree.EVERY in name.sub.letters and key(whole) in scope.symbols
+    )
+    if is_slice or (
+        is_entry
+        and any(scope.kind_of(key(other)) for other in (whole, *names.in_other_fonts(whole)))
     ):
         return False
     unrelated = not any(scope.draw_of(stem) for stem, _ in names.stems(name))

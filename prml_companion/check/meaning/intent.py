@@ -39,6 +39,7 @@ class Intent(Enum):
     PREMISE = auto()
     STATIONARY = auto()  # a premise that sets a derivative to zero
     UPDATE = auto()  # the symbol on the left takes a new value
+    DEFINITION = auto()
     REDEFINITION = auto()
     UNKNOWN = auto()  # no slip, and perhaps a premise
     # These three are slips if one small edit makes them true.

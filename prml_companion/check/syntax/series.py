@@ -1,5 +1,7 @@
 """Sums and products over an index."""
 
+import re
+
 from ..diagnostics import Problem
 from ..diagnostics import messages as say
 from ..tex.tokens import Token, Tokens, closing, find, spelled, split
@@ -8,21 +10,32 @@ from . import tree
 from .parser import Parser, prefix
 
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim")
+_ONE_INDEX = re.compile(r"_\{[ijknt]\}")
 _UNDER_A_SIGN = (r"\sum_{", r"\prod_{")
 
 
 @prefix(r"\sum", r"\prod")
 def _series(parser: Parser, token: Token) -> tree.Node:
     sub, sup, _ = parser.raw_scripts()
+    doubts: list[Problem] = []
     if not sub:
-        raise say.NO_INDEX(token.span, operator=token.text)
+        doubts.append(say.NO_INDEX(token.span, operator=token.text))
+        if not (sub := _first_index(parser.tokens[parser.at :])):
+            raise doubts[0]
     indices, conditions = _indices(parser, sub, parser.parse(sup) if sup else None)
+    if indices[0].low and not indices[0].high:
+        doubts.append(say.NO_UPPER_LIMIT(indices[0].low.span))
     is_sum = token.text == r"\sum"
     letters = {index.variable.letter for index in indices if isinstance(index.variable, tree.Name)}
-    doubts: list[Problem] = []
     body = parser.operand() if is_sum else _product_body(parser, letters, doubts)
     tests = tuple(map(parser.item, conditions))
     return tree.Series(is_sum, indices, tests, body, doubt=next(iter(doubts), None))
+
+
+def _first_index(body: Tokens) -> Tokens:
+    """The first subscript that is one of the usual letters alone."""
+    starts = (at for at in range(len(body)) if _ONE_INDEX.fullmatch(spelled(body[at : at + 4])))
+    return next((body[at + 2 : at + 3] for at in starts), ())
 
 
 def _indices(
@@ -46,8 +59,6 @@ def _indices(
         low, high = parser.parse(sides[1]), high or tree.Infinity()
     elif relations == ["="]:
         low = parser.parse(sides[1])
-        if high is None:
-            raise say.NO_UPPER_LIMIT(low.span)
     elif relations == [r"\in"]:
         within = parser.parse(sides[1])
     elif relations:
@@ -74,8 +85,8 @@ def _product_body(parser: Parser, letters: set[str], doubts: list[Problem]) -> t
             own = tokens[at + 3 : closing(tokens, at + 2)] if has_sub else ()
             return uses[-1] < at or spelled(own[:1]) in letters
         following = next((use for use in uses if use >= at), None)
-        if following is None or spelled(tokens[following - 3 : following]) in _UNDER_A_SIGN:
-            doubts.append(say.PRODUCT_END(tokens[at].span))
-        return bool(doubts)
+        is_over = following is None or spelled(tokens[following - 3 : following]) in _UNDER_A_SIGN
+        doubts.extend([say.PRODUCT_END(tokens[at].span)] * is_over)
+        return is_over
 
     return parser.operand(ends)

@@ -7,6 +7,7 @@ from itertools import islice
 
 from ...diagnostics import Span
 from ...diagnostics import messages as say
+from ...syntax import tree
 from ...syntax.tree import Name
 from .. import names, terms
 from ..claims import Model
@@ -60,6 +61,15 @@ class Equations:
                 if label == part.own[0].label and names_in(*part.given) <= names_in(law):
                     left = replace(part, own=(terms.Event(label, point),))
                     yield Rule(left, replace(law, point=point), frozenset({point.key}), origin)
+
+    def has_one_for(self, name: Term) -> bool:
+        """Whether an earlier equation of the section has this for a side."""
+        earlier = (e for e in self._equalities if e.is_near and e.span.start < self._chain.start)
+        probes = (self._probe(e) for e in earlier if isinstance(e.left, Name | tree.Product))
+        return any(
+            probe and type(probe.left) is type(name) and probe(name) == number(0)
+            for probe in probes
+        )
 
     def _probe(self, equality: Equality) -> Rule | None:
         """A rule with the left side alone, which shows where the whole one would apply."""

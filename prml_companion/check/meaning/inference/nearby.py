@@ -227,6 +227,12 @@ class Nearby:
                 pairs = [(run[0], run[-1]), (run[-1], run[0]), *[(run[0], run[1])] * bool(run[2:])]
                 yield from (Equality(left, right, statement, is_near) for left, right in pairs)
 
+    def has_mentioned(self, letter: str, before: Span) -> bool:
+        sides = (
+            side for written in self.before for own in written.statements for side in own.sides
+        )
+        return any(letter in side.letters and side.span.end <= before.start for side in sides)
+
     def laws(self) -> Iterator[Statement]:
         r"""The statements such as ``X \sim N(0, 1)``, from the nearest to the furthest."""
         for written in reversed(self.section):

@@ -82,7 +82,7 @@ class Sketch:
         usage: Usage | None = None,
     ) -> None:
         sides = (without_label(statement.sides[0]), *statement.sides[1:])
-        self.statement, self._nearby = replace(statement, sides=sides), nearby
+        self.statement, self.nearby = replace(statement, sides=sides), nearby
         own, view = notation_of(sides), _with_declarations_alone(scope)
         view.habits, view.usage = nearby.habits(own), usage
         self.chain: Chain = chain_in(self.statement, Resolver(view), varying)
@@ -90,7 +90,7 @@ class Sketch:
 
     @cached_property
     def equations(self) -> Equations:
-        return Equations(self.chain.resolve, self._nearby, self.statement.sides[1].span)
+        return Equations(self.chain.resolve, self.nearby, self.statement.sides[1].span)
 
     def infer(self, at: int, guess: Guess, chain: Chain | None = None) -> Inferred:
         """Step ``at``, of an edited ``chain`` if one is given. Raises a problem if no shapes fit."""
