@@ -34,7 +34,7 @@ class SearchChart[IterateT: Iterate](Protocol):
         """Where a run ends, so it needs no E step."""
 
 
-def finish_by_newton(
+def finish_by_newton[IterateT: Iterate](
     run: Run[IterateT], chart_at: Callable[[IterateT], SearchChart[IterateT]]
 ) -> str | None:
     """Take the run to its end, and give any reason why that is not a maximum.

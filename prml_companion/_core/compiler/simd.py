@@ -16,7 +16,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-
 LANES = 8
 
 _DOUBLE, _INDEX, _LANE_INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)

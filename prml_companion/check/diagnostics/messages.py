@@ -142,6 +142,9 @@ JOINT_ARGUMENTS = Message(
 UNKNOWN_CALL = Sentence(
     "<name>(...) with these arguments is not defined, and does not follow from what is"
 )
+UNDEFINED_MACRO = Sentence(
+    "the command <name> is not known; if a preamble defines it, name that file with --macros"
+)
 UNKNOWN_WORD = Sentence("<name> is not a known function or a declared symbol")
 UNDECLARED = Sentence(
     r"<name> is not declared; before this line write, say, $<name> \in \mathbb{R}$, $<name> \in "
@@ -371,12 +374,6 @@ SIZE_UNSAID = Message(
 ANTIDERIVATIVE = Message(
     AmbiguousError, "an integral without limits is read as one over the whole range"
 )
-ANY_JOINT = Sentence("each density is any joint density")
-NEEDS_A_MODEL = Message(
-    UnstatedError,
-    "this is not true of every joint density; state the model, as in p(x, y, z) := p(x) p(y | "
-    "x) p(z | y)",
-)
 PERHAPS_SUBSTITUTION = Message(
     UnstatedError, 'this is no identity; if it is a substitution, write "with" or "put" before it'
 )
@@ -395,12 +392,14 @@ ON_LINE = Sentence("<text> (line <line>)")
 ARE_INDEPENDENT = Sentence("the variables are independent")
 IS_DIMENSION = Sentence("<name> is the dimension")
 ONE_MEAN = Sentence("all expectations are over the same distribution")
+ALL_VALUES = Sentence("the variables have no other values")
 VARIES = Sentence("<name> is what varies")
 PREMISE_TRUE_THERE = Sentence("the premise is true there")
 NOT_EQUIVALENT = Sentence("that is for line <line>, which does not follow from this one")
 WHOLE_PRODUCT = Sentence("the logarithm is of the whole product")
 OTHER_LAYOUT = Sentence("derivatives by a vector are in the transposed layout")
 LOOSE_PROPORTION = Sentence(r"\propto means up to an added constant")
+AS_COLUMN = Sentence("a list in brackets is a column")
 IN_BITS = Sentence("information is in bits")
 WIDE_SLASH = Sentence("a slash divides by all of the product after it")
 WHOLE_LOGARITHM = Sentence(r"a power after \ln(...) is that of the logarithm")

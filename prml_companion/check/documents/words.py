@@ -172,7 +172,8 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
     "Japanese": {
         "condition": "ただし|但し|任意の|すべての",
         "explanation": "ここで",
-        "conjunction": "よって|したがって|従って|ゆえに|すなわち|また|かつ|および",
+        "alternative": "または",
+        "conjunction": "よって|したがって|従って|ゆえに|すなわち|また|かつ|および|または",
         "named premise": "(?:制約|条件|モデル)は",
         "assuming": "仮定|とする|とおく",
         "possible premise": "制約|条件|モデル|方程式",
@@ -205,11 +206,26 @@ _WORDS: dict[str, dict[Cue | Property, str]] = {
         "scale": "尺度",
         "standard deviation": "標準偏差",
     },
-    "German": {"condition": "für|falls|wenn", "explanation": "wobei|mit", "conjunction": "und"},
-    "French": {"condition": "pour|si", "explanation": "où|avec", "conjunction": "et"},
+    "German": {
+        "condition": "für|falls|wenn",
+        "explanation": "wobei|mit",
+        "conjunction": "und|oder",
+        "alternative": "oder",
+    },
+    "French": {
+        "condition": "pour|si",
+        "explanation": "où|avec",
+        "conjunction": "et|ou",
+        "alternative": "ou",
+    },
     "Spanish": {"condition": "para", "explanation": "donde"},
-    "Russian": {"condition": "если|для|при", "explanation": "где"},
-    "Chinese": {"explanation": "其中"},
+    "Russian": {
+        "condition": "если|для|при",
+        "explanation": "где",
+        "conjunction": "и|или",
+        "alternative": "или",
+    },
+    "Chinese": {"explanation": "其中", "conjunction": "或", "alternative": "或"},
 }
 _WITHOUT_SPACES = ("Japanese", "Chinese")
 

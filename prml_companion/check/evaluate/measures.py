@@ -5,30 +5,47 @@ holds for any such function. The sum rule does because each factor is scaled to 
 the very points that its variable is summed over.
 """
 
+from functools import partial
+
 import numpy as np
 
+from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.terms import Term
 from ..numerics.domains import Domain, generator
-from ..numerics.values import COLUMN, Array, Value, entrywise_product, exact, rounded, total
+from ..numerics.values import (
+    COLUMN,
+    EPS,
+    Array,
+    Value,
+    along_new_axis,
+    entrywise_product,
+    exact,
+    require_scalar,
+    rounded,
+    total,
+)
 from .algebra import add_all, listed
 from .draws import arbitrary_values, declared_domain
-from .tables import keys_of, weighted_sum
+from .tables import at_points, keys_of, weighted_sum
 from .variables import waves
 from .world import Context, Key, Same, rule
 
 _POINTS = 3
 _COMPONENTS = 3
+_RANKED = 24  # points
 
 
-def _measure(context: Context, variable: Term) -> tuple[Key, list[Value], Array]:
+def _measure(
+    context: Context, variable: Term, count: int = _POINTS
+) -> tuple[Key, list[Value], Array]:
     """The variable's key, and points and weights that depend on its set alone, not on its name."""
     (key,) = keys_of(context, [variable])
     with context.world.aside():
         domain = declared_domain(context, key) or Domain("real")
     domain = domain._replace(kind="real") if domain.kind == "size" else domain
-    points = arbitrary_values(context, "#measure", domain, _POINTS)
-    weights = generator("measure", context.world.style).uniform(0.3, 1.5, _POINTS)
+    points = arbitrary_values(context, "#measure", domain, count)
+    weights = generator("measure", context.world.style).uniform(0.3, 1.5, count)
     return key, points, weights
 
 
@@ -42,6 +59,25 @@ rule(terms.WeightedSum)(
 )
 
 
+def among_points(context: Context, term: terms.Optimum) -> Value:
+    """The optimum over a random set. Its place is a mean that weighs each point by its rank.
+
+    Two objectives thus have the same place only if they put all the points in the same order.
+    """
+    key, points, _ = _measure(context, term.variable, _RANKED)
+    inner = at_points(context, {key: points})
+    with context.world.recording(hidden=[key]):
+        heights = require_scalar(inner(term.body), "what is maximised") * term.sense
+    heights = along_new_axis(heights, _RANKED, context.depth)
+    if not np.isfinite(heights.data).all():
+        raise say.NOT_FINITE()
+    if not term.where:
+        return Value(heights.data.max(axis=0) * term.sense, heights.error.max(axis=0))
+    ranks = (heights.data[:, None] - heights.data > 1e3 * heights.error.max()).sum(axis=1)
+    place = (inner.bindings[key].data * ranks**2).sum(axis=0) / _RANKED**3
+    return rounded(place, 64 * EPS * abs(place), points[0].form)
+
+
 def _factor(context: Context, head: str, label: str, value: Value) -> Value:
     """A positive number for each component of the mixture."""
     count = 1 if context.world.model.independent else _COMPONENTS
@@ -50,35 +86,33 @@ def _factor(context: Context, head: str, label: str, value: Value) -> Value:
     return rounded(data, data * heights.error, COLUMN)
 
 
-def _scale(context: Context, head: str, label: str) -> Value | None:
-    """One over the total of a factor, if its variable is summed over somewhere."""
-    measure = context.world.model.measures.get(label)
-    if measure is None:
-        return None
-    if ("scale", head, label) not in context.world.memo:
+def _scale(context: Context, head: str, label: str, measure: Term) -> Value:
+    """One over the total of a factor."""
+    if isinstance(measure, terms.Stack):
         with context.world.aside():
-            if isinstance(measure, terms.Run):
-                points = listed(context, [measure])
-                weights = np.ones(len(points))
-            else:
-                _, points, weights = _measure(context, measure)
-        parts = zip(points, weights, strict=True)
-        whole = add_all(context, [_factor(context, head, label, p) * float(w) for p, w in parts])
-        scale = rounded(1 / whole.data, whole.error / whole.data**2, COLUMN)
-        context.world.memo["scale", head, label] = scale
-    known: Value = context.world.memo["scale", head, label]
-    return known
+            points = listed(context.root, measure.items)
+        weights = np.ones(len(points))
+    else:
+        _, points, weights = _measure(context, measure)
+    parts = zip(points, weights, strict=True)
+    whole = add_all(context, [_factor(context, head, label, p) * float(w) for p, w in parts])
+    return rounded(1 / whole.data, whole.error / whole.data**2, COLUMN)
 
 
 @rule(terms.Chance)
 def _chance(context: Context, term: terms.Chance) -> Value:
     def times(product: Value, events: tuple[terms.Event, ...]) -> Value:
         for event in events:
-            scale = _scale(context, term.head, event.label)
+            measure, label = context.world.model.measures.get(event.label), (term.head, event.label)
+            scale = measure and context.remembered(label, partial(_scale, context, *label, measure))
             for value in listed(context, [event.value]):
                 factor = _factor(context, term.head, event.label, value)
                 product = entrywise_product(product, factor, COLUMN)
-                product = entrywise_product(product, scale, COLUMN) if scale else product
+                product = (
+                    entrywise_product(product, scale, COLUMN)
+                    if isinstance(scale, Value)
+                    else product
+                )
         return product
 
     count = 1 if context.world.model.independent else _COMPONENTS

@@ -13,6 +13,7 @@ from ..numerics.sampling import Spread, Style, sample
 from ..numerics.searching import crossing, highest_point
 from ..numerics.values import Array, Value, along_new_axis, as_real, exact, require_scalar
 from .integrals import region_of
+from .measures import among_points
 from .series import natural_range
 from .variables import bindings_for
 from .world import Context, Same, rule
@@ -51,6 +52,8 @@ rule(terms.Optimum)(
 
 
 def _optimum(context: Context, term: terms.Optimum) -> Value:
+    if term.over and term.over.kind == "unnamed":
+        return among_points(context, term)
     context.world.piecewise = True
     if term.over and term.over.kind == "index":
         first, last = natural_range(context, term.variable, term.body)

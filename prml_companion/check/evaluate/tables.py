@@ -159,6 +159,18 @@ def over_states(context: Context, keys: list[Key], body: Callable[[Context], Val
     return weighted_sum(context, points, volumes, body)
 
 
+def at_points(context: Context, points: dict[Key, list[Value]]) -> Context:
+    """A context with one more batch axis, along which each key takes its points."""
+    context.for_floats()
+    bindings = {}
+    for key, own in points.items():
+        data, error = np.stack([v.data for v in own]), np.stack([v.error for v in own])
+        bindings[key] = Value(
+            on_new_axis(data, context.depth), on_new_axis(error, context.depth), own[0].form
+        )
+    return context.deeper(max(map(len, points.values()), default=1)).bind(bindings)
+
+
 def weighted_sum(
     context: Context,
     points: dict[Key, list[Value]],
@@ -166,16 +178,8 @@ def weighted_sum(
     body: Callable[[Context], Value],
 ) -> Value:
     """The sum over k of ``weights[k]`` times ``body``, with each key at its k-th point."""
-    context.for_floats()
-    inner = context.deeper(len(weights))
-    bindings = {}
-    for key, own in points.items():
-        data, error = np.stack([v.data for v in own]), np.stack([v.error for v in own])
-        bindings[key] = Value(
-            on_new_axis(data, context.depth), on_new_axis(error, context.depth), own[0].form
-        )
     with context.world.recording(hidden=points):
-        value = along_new_axis(body(inner.bind(bindings)), len(weights), context.depth)
+        value = along_new_axis(body(at_points(context, points)), len(weights), context.depth)
     weights = on_new_axis(weights[:, None, None], context.depth)
     error = ((value.error + 8 * EPS * abs(value.data)) * weights).sum(axis=0)
     return squeezed((value.data * weights).sum(axis=0), error, value.form)

@@ -7,7 +7,7 @@ from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.chains import Chain
 from ..meaning.claims import Claim, Model
-from ..meaning.dependence import definition_of, free, mentioned, reach
+from ..meaning.dependence import definition_of, mentioned, reach
 from ..meaning.emptiness import generalised
 from .outcomes import Outcome
 from .trials import Trials
@@ -39,8 +39,6 @@ def _judge_claim(chain: Chain, at: int, trials: Trials, strict: bool) -> Outcome
     outcome = _without_emptiness(claim, trials, strict)
     if outcome.fails and _is_antiderivative(claim):
         outcome = outcome.doubted(say.ANTIDERIVATIVE())
-    if chain.guessed and outcome.status != "unchecked":
-        outcome = _with_guessed_joint(claim, outcome, trials).taking(say.ANY_JOINT())
     return replace(outcome, rests_on=_origins(claim))
 
 
@@ -64,17 +62,6 @@ def _without_emptiness(claim: Claim, trials: Trials, strict: bool) -> Outcome:
     return (
         plain if plain.fails and (wider.is_on_both_sides or strict) else Outcome.of(wider.problem)
     )
-
-
-def _with_guessed_joint(claim: Claim, outcome: Outcome, trials: Trials) -> Outcome:
-    """A model lets an author drop conditions, but not write what is false without any."""
-    if not outcome.fails:
-        return outcome
-    independent = trials.judge(replace(claim, model=replace(claim.model, independent=True)))
-    left, right = (free(claim.model, side) for side in (claim.left, claim.right))
-    if independent.fails and (left <= right or right <= left):
-        return outcome
-    return outcome.doubted(say.NEEDS_A_MODEL())
 
 
 def _is_antiderivative(claim: Claim) -> bool:

@@ -10,7 +10,9 @@ from ..meaning import terms
 from ..meaning.claims import Claim
 from ..meaning.dependence import reach
 from ..meaning.inference import Guess
-from ..syntax.tree import Node
+from ..meaning.names import UnknownName
+from ..syntax.tree import Name, Node
+from ..tex.vocabulary import is_a_macro
 from .edits import Slip, is_evidence
 from .guessing import Guesser, Reading, Search
 from .outcomes import Outcome
@@ -27,8 +29,11 @@ def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
     if guesser.statement.signs[at] in ("=", r"\propto"):
         if repaired := _repaired(guesser, at, search) or _with_other_shapes(guesser, at, search):
             return repaired
-        if search.false_in and _is_plain_algebra(guesser, at, search):
-            search.general = guesser.outcome(search.false_in)
+        if search.closed and (
+            _is_plain_algebra(guesser, at, search)
+            or _is_closed_every_model(guesser, at, search.closed)
+        ):
+            search.general = guesser.outcome(search.closed)
             if search.general.fails:
                 return search.general
     return _undecided(guesser, at, search)
@@ -39,11 +44,14 @@ def _undecided(guesser: Guesser, at: int, search: Search) -> Outcome:
     causes = (part.cause for part in reach(*sides) if isinstance(part, terms.Arbitrary))
     if cause := next(filter(None, causes), None):
         return replace(Outcome.of(cause), status="unchecked")
+    letters = guesser.statement.sides[at].letters | guesser.statement.sides[at + 1].letters
+    if macro := min(filter(is_a_macro, letters), default=None):
+        return Outcome.of(UnknownName(Name(macro)))
     return search.general.doubted(say.DOES_NOT_FOLLOW()) if search.general.fails else search.general
 
 
 def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
-    readings = (reading for reading in search.near_misses if _can_convict(guesser, reading))
+    readings = (reading for reading in search.near_misses if _can_convict(at, reading))
     limit = guesser.trials.spent + _MOST_WORK
     for reading, most in zip(readings, _EDITS, strict=False):
         if guesser.trials.spent > limit:
@@ -58,9 +66,11 @@ def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
     return None
 
 
-def _can_convict(guesser: Guesser, reading: Reading) -> bool:
-    """A name may have had another meaning under another heading."""
-    return all(rule.is_near for rule in reading.guess.rules)
+def _can_convict(at: int, reading: Reading) -> bool:
+    """Not by a side that was not read, nor by what a name meant under another heading."""
+    sides = reading.sketch.chain.sides[at : at + 2]
+    is_unread = any(isinstance(side, terms.Arbitrary) and side.cause for side in sides)
+    return not is_unread and all(rule.is_sure for rule in reading.guess.rules)
 
 
 def _confirmed(guesser: Guesser, at: int, reading: Reading, most: int) -> Iterator[Mended]:
@@ -92,7 +102,7 @@ def _says_nothing(guesser: Guesser, at: int, reading: Reading, mended: Mended) -
     if is_repeated or is_a_number or (len(chain.sides) == 2 and sides[0] == sides[1]):
         return True
     is_zero = guesser.trials.is_zero(reading.inferred.reread(mended.side, mended.node))
-    return is_zero and not mended.side and terms.number(0) not in sides
+    return is_zero and terms.number(0) not in sides
 
 
 def _holds_if_symmetric(guesser: Guesser, at: int, reading: Reading) -> bool:
@@ -174,3 +184,24 @@ _PLAIN = (
     terms.Apply,
     terms.Transpose,
 )
+
+
+def _is_closed_every_model(guesser: Guesser, at: int, reading: Reading) -> bool:
+    """A model lets an author drop conditions, but not write what is false with none at all."""
+    sides = reading.inferred.claim.left, reading.inferred.claim.right
+    kinds = (*_PLAIN, terms.Chance, terms.Event, terms.WeightedSum)
+    densities = [[p for p in side.walk() if isinstance(p, terms.Chance)] for side in sides]
+    heads = {density.head for own in densities for density in own}
+    events = {
+        event for own in densities for density in own for event in density.own + density.given
+    }
+    are_plain = len({event.label for event in events}) == len(events)
+    if not (
+        all(densities)
+        and len(heads) == 1
+        and are_plain
+        and all(isinstance(p, kinds) for p in reach(*sides))
+    ):
+        return False
+    independent = replace(reading.guess, narrowings=frozenset({"independent"}))
+    return guesser.trials.survives(reading.sketch.infer(at, independent).claim) is False

@@ -41,12 +41,12 @@ class Search:
     Attributes:
         near_misses: Those that are false, although both sides have much the same unknowns.
         general: Why the most general reading decides nothing.
-        false_in: That reading, if it is false and both sides have the same unknowns.
+        closed: That reading, if both sides have the same unknowns.
     """
 
     general: Outcome
     near_misses: list[Reading] = field(default_factory=list)
-    false_in: Reading | None = None
+    closed: Reading | None = None
 
 
 class Guesser:
@@ -91,8 +91,8 @@ class Guesser:
                 claim
             ) is not False:
                 search.general = self.outcome(general)
-            elif not one_sided:
-                search.false_in = general
+            if not one_sided:
+                search.closed = general
             if search.general.holds:
                 return search.general
         limit = self.trials.spent + _MOST_WORK
@@ -191,6 +191,8 @@ class Guesser:
             words.append(say.IS_DIMENSION(name=guess.dimension))
         if guess.has_one_mean:
             words.append(say.ONE_MEAN())
+        if guess.lists_all_values:
+            words.append(say.ALL_VALUES())
         if guess.varying:
             words.append(say.VARIES(name=", ".join(names_in(guess.varying))))
         outcome = self.trials.judge(reading.inferred.claim)

@@ -16,6 +16,7 @@ USAGES = {
     "logarithm of a product": say.WHOLE_PRODUCT,
     "other layout": say.OTHER_LAYOUT,
     "proportional logarithm": say.LOOSE_PROPORTION,
+    "column": say.AS_COLUMN,
     "bits": say.IN_BITS,
     "wide slash": say.WIDE_SLASH,
     "power of a logarithm": say.WHOLE_LOGARITHM,

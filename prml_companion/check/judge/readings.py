@@ -9,6 +9,7 @@ from itertools import count, islice
 from ..meaning import terms
 from ..meaning.dependence import name_of, names_in, reach
 from ..meaning.inference import Guess, Sketch
+from ..meaning.inference.chance import listed_values
 from ..meaning.inference.lowering import families_among, index_letters, label_of
 from ..meaning.inference.rewriting import Rule
 from ..meaning.terms import Term
@@ -18,9 +19,9 @@ _MOST_RULES = 7
 _MOST_SUCCESSORS = 10
 _LARGEST = 1500  # terms in a side that equations have been put into
 DIMENSIONS = frozenset("nNdDpkKmM")
-_CALCULUS = (terms.Integral, terms.Limit)
+_CALCULUS = (terms.Integral, terms.Limit, terms.Optimum)
 #: A symbol under one of these may drop out without meeting itself.
-_ABSORBING = (*_CALCULUS, terms.Derivative, terms.Chance, terms.Optimum, terms.Substitution)
+_ABSORBING = (*_CALCULUS, terms.Derivative, terms.Chance, terms.Substitution)
 
 _Sides = tuple[Term, Term]
 
@@ -87,7 +88,7 @@ def with_equations(
                 continue
             seen.add(changed)
             one_sided, lone = strangers(changed)
-            rank = 2 * (len(one_sided) + len(lone)) + len(rules) + is_in_both + (not rule.is_near)
+            rank = 2 * (len(one_sided) + len(lone)) + len(rules) + is_in_both + (not rule.is_sure)
             heapq.heappush(
                 waiting, (rank * (changed[0] != changed[1]), next(order), (*rules, rule), changed)
             )
@@ -108,6 +109,8 @@ def variants(guess: Guess, sides: _Sides, has_free_size: bool) -> Iterator[Guess
     means = {(part.over, part.given) for part in parts if isinstance(part, terms.Expectation)}
     if len(means) > 1 and any(not over and not given for over, given in means):
         yield replace(guess, has_one_mean=True)
+    if listed_values(sides):
+        yield replace(guess, lists_all_values=True)
     for letter in sorted(DIMENSIONS) if has_free_size else ():
         if terms.Symbol(letter) in parts:
             yield replace(guess, dimension=letter)

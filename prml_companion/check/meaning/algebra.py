@@ -11,6 +11,7 @@ from .optima import with_objectives_whole
 from .resolver import Resolver, resolves
 from .terms import Term
 
+_COUNTS = frozenset("ijkmnrNK")
 _PAIRS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
 
 resolves(tree.Infinity)(lambda resolve, node: terms.INFINITY)
@@ -65,7 +66,9 @@ def _bracket(resolve: Resolver, node: tree.Bracket) -> Term:
         raise say.UNEXPECTED(text=node.content.divider)
     items = resolve.listed(node.content.items)
     if opening != r"\langle":
-        return items[0] if node.content.only else terms.Matrix((items,))
+        if node.content.only:
+            return items[0]
+        return terms.Stack(items) if resolve.follows("column") else terms.Matrix((items,))
     if len(items) > 2:
         raise say.ANGLE_BRACKETS()
     return (
@@ -89,6 +92,15 @@ def _matrix(resolve: Resolver, node: tree.Matrix) -> Term:
     if any(row.only is None for row in node.rows):
         return terms.Matrix(tuple(resolve.listed(row.items) for row in node.rows))
     column = resolve.listed(row.items[0] for row in node.rows)
+    if (
+        resolve.scope.habits
+        and len(column) == 2
+        and node.letters - resolve.indices <= _COUNTS
+        and node.rows[0].letters
+    ):
+        is_plain = not any(isinstance(part, tree.Script) for part in node.walk())
+        if is_plain and not resolve.follows("column"):
+            return terms.apply("binomial", *column)
     keys = [part.key for item in column for part in item.walk() if isinstance(part, terms.Symbol)]
     are_counts = all(key in resolve.indices or resolve.model.is_whole(key) for key in keys)
     if len(column) == 2 and isinstance(column[0], terms.Symbol | terms.Add) and keys and are_counts:

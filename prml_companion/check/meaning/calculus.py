@@ -1,6 +1,7 @@
 """Resolve integrals, limits, derivatives and evaluation bars."""
 
 from dataclasses import replace
+from itertools import islice
 
 from ..diagnostics import messages as say
 from ..syntax import tree
@@ -104,6 +105,8 @@ def _gradient(resolve: Resolver, node: tree.Gradient) -> Term:
 
 def _implied_variable(resolve: Resolver, body: tree.Node) -> tree.Node:
     """For a bare nabla: the variable of the next nabla, or of the next function."""
+    if resolve.scope.habits and resolve.scope.habits.gradient:
+        return resolve.scope.habits.gradient
     for node in body.walk():
         if isinstance(node, tree.Gradient) and node.variable:
             return node.variable
@@ -117,12 +120,6 @@ def _implied_variable(resolve: Resolver, body: tree.Node) -> tree.Node:
                 for n in (head, *names.in_other_fonts(head))
             )
             functions = next(filter(None, spellings), ())
-            habits = resolve.scope.habits
-            if not functions and habits and names.key(head) in habits.called:
-                listed = names.in_round_brackets(following.base if following else None)
-                only = (listed or habits.called[names.key(head)]).only
-                if isinstance(only, tree.Name):
-                    return only
             if functions and len(functions[-1].parameters) == 1:
                 arguments = names.in_round_brackets(following.base if following else None)
                 argument = arguments.only if arguments else functions[-1].parameters[0]
@@ -142,8 +139,12 @@ def _evaluated(resolve: Resolver, node: tree.Evaluated) -> Term:
     ]
     habits = resolve.scope.habits
     if sub and not settings and habits:
-        near = habits.variable if habits.variable else tree.Name("x")
-        settings = [(near, _last_side(sub))] * (near.letters <= node.body.letters)
+        near = (
+            v
+            for v in (tree.Name("x"), *habits.integrated)[::-1]
+            if v.letters <= node.body.letters - resolve.bound
+        )
+        settings = [(variable, _last_side(sub)) for variable in islice(near, 1)]
     elif sub and sup and not settings:
         try:
             resolve(node.body)

@@ -7,7 +7,7 @@ from ..documents.words import Property
 from ..syntax import tree
 from ..syntax.tree import Name
 from . import names, terms
-from .derived import body_of
+from .derived import body_of, value_of
 from .names import key, text_of
 from .own_functions import own_call
 from .products import Factors, bare_argument, caller
@@ -83,7 +83,7 @@ def _standard_density(resolve: Resolver, name: Name, factors: Factors) -> Term |
         points, parameters = points[: -density.arity], points[-density.arity :]
     if len(parameters) != density.arity:
         raise say.DENSITY_ARITY(name.span, name=name.letter, count=density.arity)
-    items = resolve.listed(points)
+    items, parameters = resolve.listed(map(value_of, points)), tuple(map(value_of, parameters))
     point = terms.Stack(items) if points[1:] else items[0] if points else None
     values = (
         *map(resolve, parameters[:-1]),

@@ -1,19 +1,17 @@
 """Resolve a chain of relations in one reading, and make a claim of each of its steps."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ..diagnostics import NOWHERE, Problem
+from ..diagnostics import Problem
 from ..diagnostics import messages as say
 from ..syntax import Relation, Statement, tree
-from ..syntax.tree import Name, Node
+from ..syntax.tree import Node
 from ..tex.vocabulary import MATRIX_ORDERINGS, ORDERINGS
 from . import names, terms
 from .assumptions import assume, lone_symbol, with_free_indices
 from .claims import Claim, Equation, Model
 from .constants import up_to_a_constant
 from .dependence import free, names_in, unknowns
-from .laws import declare_joint, undefined_densities
 from .names import UnknownIndex
 from .readings import Reading
 from .resolver import Resolver
@@ -34,13 +32,12 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Chain:
-    """Each side's term, or why it has none. ``guessed`` if nothing declared its densities."""
+    """Each side's term, or why it has none."""
 
     statement: Statement
     sides: tuple[Term | Problem, ...]
     resolve: Resolver
     varying: tuple[Node, ...] = ()
-    guessed: bool = False
 
     @property
     def model(self) -> Model:
@@ -101,8 +98,7 @@ def _rounding(side: Node) -> float:
 
 def read_chain(statement: Statement, reading: Reading, varying: tuple[Node, ...] = ()) -> Chain:
     """``varying`` is what the prose says that a constant is free of."""
-    scope, guessed = _with_implied_joint(statement, reading.scope)
-    scope, others = _with_substitutions(scope, reading.premises)
+    scope, others = _with_substitutions(reading.scope, reading.premises)
     while True:
         chain = chain_in(statement, resolve := Resolver(scope), varying)
         if not (letter := _free_index(chain.sides, statement.sides, scope)):
@@ -112,7 +108,7 @@ def read_chain(statement: Statement, reading: Reading, varying: tuple[Node, ...]
     _impose(others, resolve)
     resolve.model.generic, resolve.model.independent = reading.generic, reading.independent
     resolve.model.counted |= reading.discrete
-    return replace(chain, guessed=guessed)
+    return chain
 
 
 def chain_in(statement: Statement, resolve: Resolver, varying: tuple[Node, ...] = ()) -> Chain:
@@ -149,29 +145,6 @@ def _free_index(
     letter = names.key(problems[0].name)
     is_free = letter in _INDEX_LETTERS and letter not in scope.symbols
     return letter if is_free and all(letter in node.letters for _, node in lettered) else None
-
-
-def _with_implied_joint(statement: Statement, scope: Scope) -> tuple[Scope, bool]:
-    """If nothing was said of p, it is any joint density of the plain variables that it is given."""
-    calls = [call for side in statement.sides for call in undefined_densities(side, scope)]
-    by_head: dict[Name, dict[Node, None]] = {}
-    for head, arguments in calls:
-        by_head.setdefault(head, {}).update(dict.fromkeys(arguments.items + arguments.given))
-    are_plain = all(
-        isinstance(name, Name) and not name.sup and (not name.sub or name.sub.text.isalnum())
-        for variables in by_head.values()
-        for name in variables
-    )
-    has_product = any(
-        isinstance(n, tree.Series) and not n.is_sum for s in statement.sides for n in s.walk()
-    )
-    if len(calls) < 2 or not are_plain or has_product:
-        return scope, False
-    inner = scope.child()
-    with suppress(Problem):
-        for head, variables in by_head.items():
-            declare_joint(head, tuple(variables), None, inner, NOWHERE)
-    return inner, True
 
 
 def _with_substitutions(scope: Scope, premises: tuple[Premise, ...]) -> tuple[Scope, list[Premise]]:

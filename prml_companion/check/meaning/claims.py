@@ -15,6 +15,7 @@ Usage = Literal[
     "wide slash",
     "power of a logarithm",
     "added constant",
+    "column",
 ]
 
 
@@ -82,7 +83,7 @@ class Model:
     dependent: dict[str, tuple[Term, ...]] = field(default_factory=dict)
     #: The sets that the values of undeclared functions lie in.
     codomains: dict[str, Draw[Term]] = field(default_factory=dict)
-    #: By the label of an event: the variable of an integral, or the run, that it adds to one over.
+    #: By the label of an event: the variable of an integral, or a stack of all its values.
     measures: dict[str, Term] = field(default_factory=dict)
     #: Whether ranges were inferred, so that a draw on which a side has no value is outside them.
     is_inferred: bool = False

@@ -1,7 +1,9 @@
 """Find the pattern that dots continue."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from ..diagnostics import Problem
 from ..diagnostics import messages as say
 from . import terms
 from .terms import RUNNING, Term, number
@@ -30,7 +32,11 @@ def fill_dots(items: list[Term | None]) -> tuple[Term, ...]:
         # In x_1, x_2, ..., x_N the run starts at 1, so that it is right for N = 1 too.
         while done and isinstance(low, terms.Number) and not isinstance(done[-1], terms.Run):
             earlier: _Ends = set()
-            _generalise(done.pop(), last, earlier)
+            with suppress(Problem):
+                _generalise(done[-1], last, earlier)
+            if [end for _, end in earlier] != [high]:
+                break  # as the w_0 of w_0 + w_1 x_1 + ... does not belong to the run
+            done.pop()
             low = number(low.value - 1)
             if earlier != {(low, high)}:
                 raise _unclear()

@@ -4,6 +4,7 @@ Words alone are a poor guide, so its form counts too. A slip is a botched identi
 the same symbols on both sides; a premise ties different symbols together.
 """
 
+from collections import Counter
 from enum import Enum, auto
 
 from ..syntax import Role, Statement, tree
@@ -128,7 +129,10 @@ def intent_of(chain: Chain, at: int, lead: Lead, is_first: bool) -> Intent:
         return Intent.CLAIM
     is_introduced = lead.has_words or not is_first
     if sign == "=" and (
-        is_introduced and _ties_strangers(model, left, right) or _normalises(left, right)
+        is_introduced
+        and _ties_strangers(model, left, right)
+        or _normalises(left, right)
+        or _is_linear_equation(model, left, right)
     ):
         return Intent.PERHAPS_PREMISE
     is_hinted = lead.ends_with("assuming", "possible premise") or lead.is_followed_by(
@@ -252,3 +256,10 @@ def _normalises(left: Term, right: Term) -> bool:
             return False
     is_free = isinstance(inner, terms.Symbol | terms.Member) and inner.definition is None
     return is_free and right in (terms.number(1), terms.Identity())
+
+
+def _is_linear_equation(model: Model, left: Term, right: Term) -> bool:
+    """A sum that is set to zero, in which no symbol could cancel, was never an identity."""
+    used = Counter(filter(None, map(name_of, reach(left))))
+    is_sum = isinstance(left, terms.Add) and right == terms.number(0)
+    return is_sum and {used[name] for name in unknowns(model, left)} == {1}

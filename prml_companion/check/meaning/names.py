@@ -7,6 +7,7 @@ from ..diagnostics import messages as say
 from ..diagnostics.problems import FreeIndexError, UndeclaredError
 from ..syntax import tree
 from ..syntax.tree import Name, Node
+from ..tex.vocabulary import is_a_macro
 
 TRANSPOSES = (r"\top", r"\dagger", "T")
 DENSITY_HEADS = ("p", "P", "Pr", r"\mathbb{P}")
@@ -18,6 +19,8 @@ class UnknownName(UndeclaredError):
     def __init__(self, name: Name, arguments: tree.Listing | None = None) -> None:
         if arguments is not None:
             message = say.UNKNOWN_CALL(name=key(name))
+        elif is_a_macro(name.letter):
+            message = say.UNDEFINED_MACRO(name=name.letter)
         elif name.is_word:
             message = say.UNKNOWN_WORD(name=name.letter)
         else:

@@ -18,6 +18,7 @@ from .derived import overloads, variable_of
 from .names import DENSITY_HEADS, key, text_of
 from .products import Factors, bare_argument, caller
 from .resolver import Resolver
+from .scope import Habits
 from .terms import Draw, Term, apply, difference, ratio
 from .unknown_calls import events_of
 
@@ -129,6 +130,11 @@ def _operator(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     ):
         return None
     function = _OPERATORS.get(spelling)
+    if (habits := resolve.scope.habits) and is_italic(name) and function is _mean:
+        is_round = bracket is not None and bracket.ends[0] == "("
+        is_error = "E" in habits.differentiated or (bracket and len(bracket.content.items) > 1)
+        if is_error and (is_round or not bracket):
+            return None
     if not bracket:
         is_operator = function is _mean or (function is _variance and not is_italic(name))
         if not is_operator or name.sub or not factors.next or factors.next.operator:
@@ -166,6 +172,13 @@ class _Distribution(NamedTuple):
         return term
 
 
+def _as_called(name: Name, habits: Habits) -> tuple[Name, tree.Listing | None]:
+    r"""A bare q is the q(z), or else the ``q_\phi(z)``, that the formulas nearby have."""
+    alike = [own for own in habits.called if replace(own, sub=None) == name]
+    head = name if name in habits.called or not alike else alike[-1]
+    return head, habits.called.get(head)
+
+
 def _distribution(resolve: Resolver, node: Node) -> _Distribution | None:
     r"""What ``q``, ``q(x)``, ``N(0, 1)`` or ``x \sim N(0, 1)`` names."""
     scope, points = resolve.scope, None
@@ -179,7 +192,8 @@ def _distribution(resolve: Resolver, node: Node) -> _Distribution | None:
         outcomes = Draw("integer", (), ((r"\ge", terms.number(1)), (r"\le", size)))
         return _Distribution((index,), terms.Entry(vector, (index,)), (), outcomes)
     if scope.habits and isinstance(node, Name) and key(node) not in scope.functions:
-        listed = tree.Listing(points) if points else scope.habits.called.get(key(node))
+        head, listed = _as_called(node, scope.habits)
+        node, listed = head, tree.Listing(points) if points else listed
         is_density = points or node.letter in ("p", "q", "P", "Q")
         node = names.call(node, listed or tree.Listing((Name(_POINT),))) if is_density else node
     elif isinstance(node, Name) and not resolve.knows(key(node)):
@@ -221,7 +235,7 @@ def _averager(
     subscript = name.sub.content if name.sub else tree.Listing(())
     habits = resolve.scope.habits
     is_label = (
-        habits and isinstance(subscript.only, Name) and key(subscript.only) not in habits.called
+        habits and isinstance(subscript.only, Name) and not _as_called(subscript.only, habits)[1]
     )
     if subscript.only and not is_label and (weight := _distribution(resolve, subscript.only)):
         return list(map(resolve.binding(weight.keys), arguments.items)), lambda body: weight.mean(

@@ -1,5 +1,7 @@
 r"""Resolve ``\max_x``, ``\arg\min_w`` and the like, which act on the rest of their term."""
 
+from dataclasses import replace
+
 from ..diagnostics import messages as say
 from ..syntax import tree
 from ..syntax.tree import Factor, Name, Node
@@ -8,7 +10,7 @@ from .dependence import names_in
 from .names import UnknownName
 from .products import Factors, caller, multiplied
 from .resolver import Resolver
-from .sets import read_set
+from .sets import region
 from .terms import Draw, Term
 
 _SENSES = {"max": 1, "argmax": 1, "sup": 1, "min": -1, "argmin": -1, "inf": -1}
@@ -27,15 +29,15 @@ def with_objectives_whole(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     """The terms of a sum; those that use the variable of an optimum before them are part of it."""
     for at, part in enumerate(parts):
         factors = tree.factors_of(part)
-        if not (head := _head(factors)) or not factors[head[2] :]:
+        if not (head := _head(factors)):
             continue
+        first = [tree.product_of(factors[head[2] :])] if factors[head[2] :] else []
         uses = [k for k in range(at + 1, len(parts)) if parts[k].letters & head[1].letters]
         if uses and not any(
             _head(tree.factors_of(getattr(p, "operand", p))) for p in parts[at + 1 :]
         ):
-            objective = tree.Sum(
-                (tree.product_of(factors[head[2] :]), *parts[at + 1 : uses[-1] + 1])
-            )
+            objective = tree.Sum((*first, *parts[at + 1 : uses[-1] + 1]))
+            objective = replace(objective, span=part.span.to(parts[uses[-1]].span))
             whole = tree.product_of((*factors[: head[2]], Factor(objective)))
             return (*parts[:at], whole, *parts[uses[-1] + 1 :])
     return parts
@@ -54,7 +56,7 @@ def _optimum(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
         raise say.NEEDS_ARGUMENT(head.span, name=head.letter)
     variable, over = sub.content.only or sub.content, None
     if isinstance(variable, tree.Comparison) and variable.relations == (r"\in",):
-        over, variable = resolve.draw(read_set(variable.sides[1])), variable.sides[0]
+        over, variable = region(resolve, variable.sides[1]), variable.sides[0]
     term, keys = resolve.binder(variable)
     subscripts = (n.sub for f in factors.rest for n in f.walk() if isinstance(n, Name) and n.sub)
     keys = keys or ((term.key,) if resolve.scope.habits and isinstance(term, terms.Symbol) else ())

@@ -147,7 +147,7 @@ def _derivative_at(resolve: Resolver, factor: Factor, factors: Factors) -> Term 
     point = factors.bracket.content.only if factors.bracket else None
     if not (habits and point and isinstance(base, tree.Derivative) and isinstance(base.body, Name)):
         return None
-    is_called = isinstance(point, Name) or names.key(base.body) in habits.called
+    is_called = isinstance(point, Name) or base.body in habits.called
     if not is_called or len(set(base.variables)) > 1 or factor.suffixes:
         return None
     head = replace(base.body, primes=len(base.variables))
@@ -266,16 +266,30 @@ def bare_argument(resolve: Resolver, name: Name, factors: Factors) -> Term:
             resolve.hesitate(say.SLASH_IN_ARGUMENT(following.span))
             return not resolve.follows("wide slash")
         base = following.base
+        has_bracket = (
+            bool(later) and isinstance(later[0].base, tree.Bracket) and base != Name(r"\pi")
+        )
+        is_call = (
+            isinstance(base, Name)
+            and has_bracket
+            and (base == first.base or _is_no_symbol(resolve, base))
+        )
+        is_fraction_again = isinstance(base, tree.Fraction) and isinstance(
+            first.base, tree.Fraction
+        )
+        if (
+            name.letter in _LOGARITHMS
+            and getattr(base, "letter", "") not in _LOGARITHMS
+            and (is_call or is_fraction_again)
+        ):
+            return not resolve.follows("logarithm of a product")  # as in ln p(x) p(y)
         if following.operator or following.spaced:
             return True
-        if not isinstance(base, Name):
-            return isinstance(base, _ENDS_AN_ARGUMENT)
-        has_bracket = (
-            bool(later) and isinstance(later[0].base, tree.Bracket) and base.letter != r"\pi"
+        return (
+            base.is_word or is_call
+            if isinstance(base, Name)
+            else isinstance(base, _ENDS_AN_ARGUMENT)
         )
-        if has_bracket and base == first.base and name.letter in ("ln", "log"):  # ln p(x) p(y)
-            return not resolve.follows("logarithm of a product")
-        return base.is_word or (has_bracket and _is_no_symbol(resolve, base))
 
     first = factors.next or Factor(name)
     if factors.next is None or first.operator:
@@ -283,6 +297,7 @@ def bare_argument(resolve: Resolver, name: Name, factors: Factors) -> Term:
     return multiplied(resolve, factors, ends)
 
 
+_LOGARITHMS = ("ln", "log")
 _ENDS_AN_ARGUMENT = (
     tree.Fraction,
     tree.Derivative,
@@ -297,7 +312,7 @@ def _is_no_symbol(resolve: Resolver, name: Name) -> bool:
     if resolve.knows(names.base(name)):
         return False
     if resolve.scope.habits:
-        return names.key(replace(name, sup=None)) in resolve.scope.habits.called
+        return name.is_word or replace(name, sup=None) in resolve.scope.habits.called
     try:
         return isinstance(named(resolve, replace(name, sup=None)), terms.Call)
     except UnknownName:

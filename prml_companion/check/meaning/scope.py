@@ -196,15 +196,19 @@ class Habits:
 
     Attributes:
         bare: The keys that stand in the chain with no bracket after them, or have an equation.
-        called: For each key that is surely called somewhere, its latest arguments.
+        called: For each name that is surely called somewhere, its latest arguments.
         transposes: Those of a prime and a superscript t that mark a transpose.
-        variable: That of the latest integral.
+        integrated: The variables of integrals, with the latest last.
+        gradient: The variable of the latest gradient.
+        differentiated: The letters that stand alone under a derivative.
     """
 
     bare: frozenset[str]
-    called: Mapping[str, Listing]
+    called: Mapping[Name, Listing]
     transposes: frozenset[str]
-    variable: Node | None
+    integrated: tuple[Node, ...]
+    gradient: Node | None
+    differentiated: frozenset[str]
 
 
 @dataclass(eq=False)

@@ -91,6 +91,8 @@ class _Shapes:
                 return SCALAR
             case terms.Series(True, terms.Symbol(key), _, _, body) if key not in self._model.draws:
                 return self.of(body)
+            case terms.Entry(_, indices) if terms.Every() in indices:
+                return None
             case terms.Expectation(body):
                 return self.of(body)
             case (

@@ -36,7 +36,11 @@ def _arguments(resolve: Resolver, name: Name, factors: Factors) -> tree.Listing 
     is_declared = head in resolve.scope.symbols and head not in DENSITY_HEADS
     if not is_listed and (text_of(name.sup) in TRANSPOSES or is_declared):
         return None
-    is_function = head in habits.called or name.is_word or name.letter in _FUNCTION_LETTERS
+    is_function = (
+        replace(name, sup=None, primes=0) in habits.called
+        or name.is_word
+        or name.letter in _FUNCTION_LETTERS
+    )
     is_function |= name.letter in (*DENSITY_HEADS, "q") and not name.bold
     is_square = bracket.ends[0] != "(" and not (is_listed or is_function)
     if has_plain_arguments(bracket) and not is_square:

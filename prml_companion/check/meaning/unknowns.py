@@ -11,7 +11,8 @@ from .resolver import Resolver
 from .scripts import scripted
 from .terms import RUNNING, Term
 
-_INDEX_LETTERS = frozenset("ijklmnstKMNT") | {r"\ell", r"\tau"}
+_INDEX_LETTERS = frozenset("dijklmnstDKMNT") | {r"\ell", r"\tau"}
+_LONE_INDEX_LETTERS = _INDEX_LETTERS.union("pqrCJLP")  # beside others, they are part of a word
 _LABEL = re.compile(r"[-+*]|[a-z]{3,}|[A-Z]{2,}|\[.*\]|\\(?:star|circ|pi)")
 
 
@@ -51,7 +52,10 @@ def as_member(resolve: Resolver, name: Name) -> tuple[str, tuple[Term, ...]]:
     indices: list[Term] = []
 
     def marked(script: tree.Script, slots: tuple[Node, ...], brackets: str = "{}") -> tree.Script:
-        texts = [RUNNING if _is_index(resolve, slot) else _as_label(slot) for slot in slots]
+        letters = _INDEX_LETTERS if slots[1:] else _LONE_INDEX_LETTERS
+        texts = [
+            RUNNING if _is_index(resolve, slot, letters) else _as_label(slot) for slot in slots
+        ]
         if RUNNING in texts and all(texts):
             own = (slot for slot, text in zip(slots, texts, strict=True) if text == RUNNING)
             indices.extend(_index(resolve, slot) for slot in own)
@@ -77,6 +81,7 @@ def as_member(resolve: Resolver, name: Name) -> tuple[str, tuple[Term, ...]]:
 
 
 def _index(resolve: Resolver, slot: Node) -> Term:
+    resolve = resolve.binding({"i"} & slot.letters - resolve.bound)  # so that it is not imaginary
     if isinstance(slot, tree.Stretch):
         return terms.Run(resolve(slot.first), resolve(slot.last), terms.Symbol(RUNNING))
     return resolve(slot)
@@ -86,11 +91,11 @@ def _as_label(slot: Node) -> str:
     return key(slot) if isinstance(slot, Name) and not slot.children else ""
 
 
-def _is_index(resolve: Resolver, slot: Node) -> bool:
+def _is_index(resolve: Resolver, slot: Node, letters: frozenset[str]) -> bool:
     """Whole numbers and the usual letters, and sums and multiples of those."""
     if isinstance(slot, Name):
         letter = names.single_letter(slot) or ""
-        is_usual = letter in _INDEX_LETTERS and resolve.scope.kind_of(letter) in ("", "size")
+        is_usual = letter in letters and resolve.scope.kind_of(letter) in ("", "size")
         return (
             is_usual or key(slot) in resolve.indices or resolve.scope.kind_of(letter) == "integer"
         )
@@ -99,4 +104,4 @@ def _is_index(resolve: Resolver, slot: Node) -> bool:
     is_compound = isinstance(
         slot, tree.Sum | tree.Negative | tree.Product | tree.Factor | tree.Stretch
     )
-    return is_compound and all(_is_index(resolve, part) for part in slot.children)
+    return is_compound and all(_is_index(resolve, part, letters) for part in slot.children)

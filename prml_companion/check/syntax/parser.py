@@ -8,7 +8,7 @@ from ..diagnostics import Problem, Span, limits
 from ..diagnostics import messages as say
 from ..diagnostics.problems import LimitError
 from ..tex.tokens import DOTS, Token, Tokens, closing, find, span_of, spelled, split, trim
-from ..tex.vocabulary import JOINING, RELATIONS
+from ..tex.vocabulary import JOINING, RELATIONS, is_a_macro
 from . import tree
 
 Prefix = Callable[["Parser", Token], tree.Node]
@@ -186,7 +186,7 @@ class Parser:
             return token.problem
         if token.kind == "prose":
             return say.WORDS_INSIDE(token.span, words=token.text[:60])
-        if is_unknown_command(token):
+        if is_unknown_command(token) or is_a_macro(token.text):
             return say.UNKNOWN_COMMAND(token.span, name=token.text)
         return say.UNEXPECTED(token.span, text=token.text)
 

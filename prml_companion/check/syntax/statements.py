@@ -20,7 +20,7 @@ from ..tex.tokens import (
     top_level,
     trim,
 )
-from ..tex.vocabulary import IMPLICATIONS, JOINING, OR, RELATIONS
+from ..tex.vocabulary import IMPLICATIONS, JOINING, OR, RELATIONS, is_a_macro
 from . import brackets, calculus, integrals, series, tree  # noqa: F401  (they register constructs)
 from .commentary import Role
 from .parser import Parser, is_unknown_command
@@ -212,5 +212,9 @@ def _note(sign: Token, tokens: Tokens) -> tree.Node | None:
 
 def _hidden_relation(tokens: Tokens) -> Token | None:
     """A display without a relation may have one in an undefined macro, or in what is unreadable."""
-    suspects = (t for _, t in top_level(tokens) if is_unknown_command(t) or t.kind == "error")
+    suspects = (
+        t
+        for _, t in top_level(tokens)
+        if is_unknown_command(t) or is_a_macro(t.text) or t.kind == "error"
+    )
     return next(suspects, None)

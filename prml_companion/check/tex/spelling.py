@@ -50,6 +50,7 @@ _LENGTH = re.compile(r" ?-?[\d.]+ ?[a-z]{2}")
 _ONLY_MATH = re.compile(r" ?(\\boldmath ?)?\$[^$]*\$ ?")
 _BRACE_ON_THE_LEFT = re.compile(r" ?\\begin\{(array|aligned|matrix|split|gathered)\}")
 _NAMED_IN_TEXT = {"d", "T", *words.BARE_WORDS, *words.BARE_CALLS} - {"max", "min"}
+_FONT = re.compile(r"^\\(?:[bmv]{1,2}|bs|mbf|tb|ve|ten)$|bf|bold|vec|mat")
 _TAKES_LIMITS = (r"\lim", r"\sum", r"\prod", r"\propto", "max", "min")
 
 
@@ -351,10 +352,36 @@ class _Respeller:
             self.option()
             self.raw_argument()
             self.out.append(op("=", token))
+        elif text == r"\vdotswithin":
+            self.raw_argument()
+            self.out.append(op(DOTS, token))
+        elif words.is_a_macro(text):
+            self.undefined_macro(token)
         elif text not in words.IGNORED:
             if text == r"\\" and self.ahead(1) == "[" and _LENGTH.match(self.ahead()[1:]):
                 self.option()
             self.out.append(token)
+
+    def undefined_macro(self, token: Token) -> None:
+        r"""An unknown name; with one letter in braces a font, and with other braces a call."""
+        arguments: list[list[Token]] = []
+        while self.ahead(1) == "{":
+            arguments += filter(None, [self.argument()])
+        name = Token("letter", token.text, token.span)
+        if not arguments:
+            self.out.append(name)
+        elif [[item.kind for item in own] for own in arguments] == [["letter"]] and _FONT.search(
+            token.text
+        ):
+            self.out.append(arguments[0][0]._replace(bold=True, span=self.since(token)))
+        else:
+            listed = [item for own in arguments for item in (op(",", token), *own)][1:]
+            self.out += [
+                name._replace(kind="word", upright=True),
+                op("(", token),
+                *listed,
+                op(")", self.tokens[self.at - 1]),
+            ]
 
     def decoration(self, token: Token) -> None:
         """What is set over or under a symbol is commentary, unless it changes the symbol."""

@@ -46,7 +46,8 @@ IGNORED = _commands(
     "displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak hline ! / "
     "negthinspace small large Large normalsize it strut mathstrut relax qedhere "
     "scriptscriptstyle xspace qed blacksquare Box checkmark hdashline qty tiny footnotesize "
-    "scriptsize LARGE huge Huge negmedspace negthickspace nobreak protect"
+    "scriptsize LARGE huge Huge negmedspace negthickspace nobreak protect "
+    "nn non nonum"
 ) | {"∎", "\u200b", "\u2061", "\u2062", "\xad", "\ufeff", "$", r"\[", r"\]"}
 IGNORED_WITH_ARGUMENT = _commands(
     "color label tag phantom hphantom vphantom require intertext vspace"
@@ -68,7 +69,7 @@ SPACES = _aliases(
 SPACES["\\ "] = r"\,"
 WORDS = _commands(
     "ln log exp sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan det max min Re Im "
-    "tr Tr trace diag var Var cov Cov sgn erf rank arg Pr"
+    "tr Tr trace diag var Var cov Cov sgn erf rank arg Pr sup inf argmax argmin"
 )
 # Names that people type without a backslash. The second kind needs a bracket after it.
 BARE_WORDS = frozenset({"ln", "log", "exp", "sin", "cos", "tan", "tanh", "det", "const"})
@@ -136,7 +137,7 @@ SYNONYMS = _aliases(
         r"\Leftarrow": r"\impliedby \Longleftarrow ⇐ ⟸",
         r"\leftarrow": r"\gets \longleftarrow ←",
         r"\Leftrightarrow": r"⟺ \iff \Longleftrightarrow \Updownarrow ⇔",
-        r"\top": r"\intercal ⊤",
+        r"\top": r"\intercal ⊤ \T \trans \transpose \tran",
         r"\cdot": r"\cdotp · ⋅ ∙",
         r"\times": "×",
         r"\in": "∈",
@@ -185,3 +186,20 @@ OR = r"\lor"
 IMPLICATIONS = frozenset({r"\Rightarrow", r"\Leftarrow", r"\Leftrightarrow"})
 _BINARY = frozenset({"+", "-", r"\cdot", r"\times", "/", r"\otimes", r"\odot", r"\pm"})
 JOINING = RELATIONS | IMPLICATIONS | _BINARY | {OR}
+
+#: The commands of TeX, beyond those above, that are no name of a quantity.
+_OPERATORS = _commands(
+    "sum prod int lim nabla partial infty top dagger dots ddots circ div setminus bullet langle "
+    "rangle lvert rvert lVert rVert lfloor rfloor lceil rceil mid forall exists because prime "
+    "cup cap bigcup bigcap wedge land neg lnot mp oplus ominus oslash bigoplus bigotimes bigvee "
+    "bigwedge coprod oint bmod mod pmod pod diamond square uparrow downarrow searrow nearrow not "
+    "emptyset varnothing leftrightarrow atop limsup liminf bot triangle angle given d dif "
+    "diff ud rd md rmd de matrix cases input include item par"
+)
+_NO_MACROS = _OPERATORS | JOINING | IGNORED | GREEK
+
+
+def is_a_macro(text: str) -> bool:
+    """Whether a command that no table has is likely to be one that an author defined elsewhere."""
+    is_command = text[:1] == "\\" and text[1:].isalpha()
+    return is_command and text not in _NO_MACROS

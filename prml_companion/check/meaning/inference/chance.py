@@ -1,6 +1,7 @@
 """Decide which unknowns of a step are random, and what its expectations and densities mean."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 
 from ...diagnostics import messages as say
 from .. import names, terms
@@ -118,4 +119,23 @@ def _measures(total: terms.WeightedSum | terms.Series) -> Iterator[tuple[str, Te
             total.is_sum and isinstance(total.over, tuple) and total.variable in event.value.walk()
         ):
             index = {name_of(total.variable) or "": terms.Symbol(RUNNING)}
-            yield event.label, terms.Run(*total.over, substituted(event.value, index))
+            yield (
+                event.label,
+                terms.Stack((terms.Run(*total.over, substituted(event.value, index)),)),
+            )
+
+
+def listed_values(sides: Iterable[Term]) -> dict[str, Term]:
+    """By label, the values such as C_1 and C_2 that densities are taken at, but never together."""
+    values: dict[str, dict[Term, None]] = {}
+    together = set()
+    for density in (part for part in reach(*sides) if isinstance(part, terms.Chance)):
+        labels = Counter(event.label for event in density.own + density.given)
+        together |= {label for label, count in labels.items() if count > 1}
+        for event in density.own:
+            values.setdefault(event.label, {})[event.value] = None
+    return {
+        label: terms.Stack(tuple(own))
+        for label, own in values.items()
+        if len(own) > 1 and label not in together and not index_letters(reach(*own)) & set("ijkn")
+    }

@@ -88,9 +88,7 @@ class Equations:
             arguments = call.arguments
         elif isinstance(call, terms.Chance):
             arguments = tuple(event.value for event in call.own + call.given)
-        indices = index_letters(left.walk()) & (
-            _ALWAYS_INDICES | self._nearby.notation.limits.keys()
-        )
+        indices = index_letters(left.walk()) & (_ALWAYS_INDICES | self._nearby.notation.limits)
         return frozenset(indices).union(a.key for a in arguments if isinstance(a, terms.Symbol))
 
     def _rule(self, equality: Equality, probe: Rule) -> Rule | None:
@@ -100,7 +98,7 @@ class Equations:
             if right and left not in right.walk() and not _is_unreadable(right):
                 indices = index_letters(left.walk())
                 variables = probe.variables & (names_in(right) | indices)
-                rule = Rule(left, right, variables, equality.span, is_near=equality.is_near)
+                rule = Rule(left, right, variables, equality.span, is_sure=equality.is_near)
                 self._rules[id(equality)] = rule
         return self._rules[id(equality)]
 
@@ -111,7 +109,7 @@ class Equations:
             p for p in parts if isinstance(p, terms.Symbol | terms.Arbitrary)
         ):
             spelling = spellings.get(getattr(part, "key", None) or getattr(part, "name", ""))
-            if not spelling or spelling.sub or spelling.sup:
+            if not spelling or spelling.sup:
                 continue
             if isinstance(part, terms.Arbitrary):
                 if spelling.letter == r"\sigma" and len(part.arguments) == 1:
@@ -120,18 +118,19 @@ class Equations:
                     words = say.IS_LOGISTIC()
                     yield Rule(left, right, frozenset({point.key}), words=words)
             elif called := self._as_called(spelling):
-                yield Rule(part, called, words=say.STANDS_FOR_CALL(name=part.key))
+                yield Rule(part, called, words=say.STANDS_FOR_CALL(name=part.key), is_sure=False)
             elif spelling.letter.startswith(r"\bar{"):
                 yield from _as_a_mean(part, replace(spelling, letter=names.core(spelling)), parts)
             elif not spelling.bold and (bold := names.key(replace(spelling, bold=True))) in symbols:
                 words = say.SAME_SYMBOL(plain=part.key, bold=bold)
-                yield Rule(part, terms.Symbol(bold), words=words)
+                yield Rule(part, terms.Symbol(bold), words=words, is_sure=False)
 
     def _as_called(self, name: Name) -> Term | None:
         """The ``f(x)`` that a bare f is short for, if the step or an equation has that."""
-        arguments = self._nearby.notation.called.get(names.key(name))
+        arguments = self._nearby.notation.called.get(name)
         called = self._resolve.attempt(names.call(name, arguments)) if arguments else None
-        return called if isinstance(called, terms.Arbitrary) and not called.cause else None
+        is_call = isinstance(called, terms.Arbitrary | terms.Chance)
+        return called if called and is_call and not _is_unreadable(called) else None
 
     def premises(self, sides: tuple[Term, Term]) -> Iterator[Rule]:
         """Earlier equations that tie the unknowns of a step together, from the nearest on."""

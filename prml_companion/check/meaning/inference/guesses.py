@@ -21,6 +21,7 @@ class Guess:
         dimension: The symbol that is the length of the vectors.
         varying: What a constant is free of, where the note does not say.
         has_one_mean: Whether all expectations are the same, whatever their subscripts.
+        lists_all_values: Whether the values that a variable is given are all that it has.
         transposed_too: Whether a matrix that is written transposed may be symmetric.
     """
 
@@ -31,4 +32,5 @@ class Guess:
     dimension: str | None = None
     varying: Term | None = None
     has_one_mean: bool = False
+    lists_all_values: bool = False
     transposed_too: bool = False

@@ -5,9 +5,10 @@ from enum import Enum, auto
 
 from ...documents.words import Property
 from ...syntax.tree import Name, Node
+from ...tex.vocabulary import is_a_macro
 from .. import names
 from ..scope import Remark, Scope
-from .nearby import Notation
+from .notation import Notation
 
 
 class Kind(Enum):
@@ -60,7 +61,7 @@ class Hints:
         """Whether something more than a capital letter says so."""
         kin, spelling = self._kin(name), self.spelling(name)
         is_shown = kin in self.near.arrays or (
-            is_capital(spelling) and kin in self.near.inverted and kin not in self.near.divisors
+            is_capital(spelling) and kin in self.near.squares and kin not in self.near.numbers
         )
         return spelling.bold or is_shown or bool(self.said(name, "vector", *_MATRIX_WORDS))
 
@@ -85,7 +86,7 @@ class Hints:
             if is_matrix:
                 return {MATRIX: 0, COLUMN: 2, ROW: 4} | scalar
             return {COLUMN: 0, ROW: 3, MATRIX: 3} | scalar
-        is_count = spelling.letter == "N" or kin in self.near.divisors or self.said(name, "scalar")
+        is_count = spelling.letter == "N" or kin in self.near.numbers or self.said(name, "scalar")
         if among_arrays and is_capital(spelling) and not (is_function or is_count or is_entry):
             return {MATRIX: 0, SCALAR: 1, COLUMN: 2, ROW: 4}
         return {SCALAR: 0, COLUMN: 2, MATRIX: 3 - is_capital(spelling), ROW: 4}
@@ -93,4 +94,5 @@ class Hints:
 
 def is_capital(name: Name) -> bool:
     letter = names.core(name)
+    letter = letter[-1] if is_a_macro(letter) else letter  # as in \bA
     return (len(letter) == 1 and letter.isupper()) or letter in _GREEK_CAPITALS

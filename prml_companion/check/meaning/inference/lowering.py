@@ -91,6 +91,8 @@ class Lowering(Pass):
             case terms.Optimum(over=Draw("index")) if not self._has_its_own_range(term):
                 ends = (r"\ge", number(1)), (r"\le", self._range(term.variable)[1])
                 return replace(term, over=Draw("integer", (), ends))
+            case terms.Optimum(over=None | Draw("unnamed")):
+                return replace(term, over=None if self._computes else Draw("unnamed"))
         return term
 
     def _member(self, member: terms.Member) -> Term:
@@ -98,6 +100,11 @@ class Lowering(Pass):
         if member.stem not in self._families:
             spellings.setdefault(label_of(member), self._hints.spelling(member.stem))
             return terms.Symbol(label_of(member), span=member.span)
+        vector = names.family_stem(replace(self._hints.spelling(member.stem), bold=True))
+        if member.stem.endswith("_{#,#}") and vector in self._families:  # x_{ni}, of x_n
+            return terms.Entry(
+                terms.Member(vector, member.indices[:1]), member.indices[1:], span=member.span
+            )
         whole = self._whole(member)
         return (
             terms.Entry(terms.Symbol(whole), member.indices, span=member.span) if whole else member
@@ -114,7 +121,7 @@ class Lowering(Pass):
         has_arrays = bool(hints.own.arrays) or any(isinstance(p, terms.Entry) for p in self._parts)
         letters = (spelling.letter, spelling.letter.upper())[:count]
         for whole in (names.key(Name(own, bold=bold)) for own in letters for bold in (True, False)):
-            is_likely = has_arrays and whole not in hints.near.divisors
+            is_likely = has_arrays and whole not in hints.near.numbers
             if whole in self._symbols and (is_likely or hints.is_array(whole)):
                 return whole
         return None
@@ -135,6 +142,13 @@ class Lowering(Pass):
             return terms.WeightedSum(term.variable, weighted, span=term.span)
         ends = None if self._has_its_own_range(term) else self._range(term.variable)
         return replace(term, over=ends, body=body)
+
+    def _in_the_font_of(self, body: Term, variable: Term) -> Term:
+        """The z of dz is often left plain where the integrand's is bold."""
+        if not isinstance(variable, terms.Symbol) or variable.key in body.written:
+            return variable
+        keys = map(names.key, names.in_other_fonts(self._hints.spelling(variable.key)))
+        return next((terms.Symbol(key) for key in keys if key in body.written), variable)
 
     def _has_unknown_terms(self, body: Term) -> bool:
         return is_arbitrary(body) or any(isinstance(part, terms.Member) for part in body.walk())
@@ -170,7 +184,9 @@ class Lowering(Pass):
         is_part = isinstance(over, Draw) and over.kind == "unnamed" and over.source
         if self._computes and not is_part and (is_finite or not is_arbitrary(body)):
             return replace(term, over=None) if over == Draw("unnamed") else term
-        variable = variable.base if isinstance(variable, terms.Power) else variable
+        variable = self._in_the_font_of(
+            body, variable.base if isinstance(variable, terms.Power) else variable
+        )
         has_density = any(isinstance(part, terms.Chance) for part in body.walk())
         if isinstance(over, Draw) and over.kind == "unnamed" and over.source:
             body = terms.Multiply((_step(over.source, variable, "#set"), body))

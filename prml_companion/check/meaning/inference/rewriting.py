@@ -16,7 +16,8 @@ _Found = dict[str, Term]
 class Rule:
     """``left = right``, for any values of the symbols ``variables``.
 
-    It is the equation at ``origin``, or else a convention that ``words`` describe.
+    It is the equation at ``origin``, or else a convention that ``words`` describe. It
+    ``is_sure`` unless it stands under another heading, or only mends loose notation.
     """
 
     left: Term
@@ -24,7 +25,7 @@ class Rule:
     variables: frozenset[str] = frozenset()
     origin: Span = field(default=NOWHERE, compare=False)
     words: str = field(default="", compare=False)
-    is_near: bool = field(default=True, compare=False)
+    is_sure: bool = field(default=True, compare=False)
 
     @cached_property
     def _done(self) -> dict[int, tuple[Term, Term]]:

@@ -17,12 +17,13 @@ from ..emptiness import generalised
 from ..resolver import Resolver
 from ..scope import Filtered, Formula, Function, Layers, Meaning, Scope
 from ..terms import Draw, Term
-from .chance import Averaging
+from .chance import Averaging, listed_values
 from .equations import Equations
 from .guesses import Guess
 from .hints import Hints
 from .lowering import Lowering, index_letters
-from .nearby import Nearby, notation_of, without_label
+from .nearby import Nearby, without_label
+from .notation import Notation
 from .sets import Sets, shown, stating
 
 
@@ -83,7 +84,7 @@ class Sketch:
     ) -> None:
         sides = (without_label(statement.sides[0]), *statement.sides[1:])
         self.statement, self.nearby = replace(statement, sides=sides), nearby
-        own, view = notation_of(sides), _with_declarations_alone(scope)
+        own, view = Notation.of(sides), _with_declarations_alone(scope)
         view.habits, view.usage = nearby.habits(own), usage
         self.chain: Chain = chain_in(self.statement, Resolver(view), varying)
         self.hints = Hints(self.chain.resolve.spellings, scope, own, nearby.notation)
@@ -127,6 +128,7 @@ class Sketch:
         groups += [[law] for law in averaging.used_laws.values()]
         sets = Sets(list(filter(None, groups)), model, self.hints, guess, chain.resolve.attempt)
         averaging.enter(sides, model)
+        model.measures |= listed_values(sides) if guess.lists_all_values else {}
         model.independent = "independent" in guess.narrowings
         if premise:
             indices = index_letters(reach(*sides[2:])) & free(model, terms.Add(tuple(sides[2:])))
