@@ -47,7 +47,6 @@ INVISIBLE_BRACES = Message(
     AmbiguousError, "the braces after <name> are not printed, so it has two readings; use brackets"
 )
 SUM_UNDER_BRACE = Message(AmbiguousError, "a sum in <brace> has two readings here; add brackets")
-MIXED_DERIVATIVE = Message(UnsupportedError, r"write a mixed derivative with \frac, not <command>")
 NO_BRACKET = Message(MalformedError, "<command> must be followed by a bracket")
 INNER_ENVIRONMENT = Message(
     UnsupportedError, "the environment <name> cannot be read inside a formula"
@@ -200,6 +199,7 @@ UNLIKE_MEANS = Message(
     "these expectations have different subscripts or conditions, and too many variables to tell"
     " what each is taken over",
 )
+IS_UNIT = Sentence("<name> is a unit vector")
 IS_LOGISTIC = Sentence(r"\sigma is the logistic function")
 STANDS_FOR_CALL = Sentence("<name> stands for its value")
 SAME_SYMBOL = Sentence("<plain> is <bold>")
@@ -352,6 +352,11 @@ CODOMAIN = Message(
 TOO_MUCH_WORK = Message(LimitError, "this takes more than the limit of <limit> operations")
 
 # judge
+PUT_INTO = Sentence("that is for the equation on line <line>, which this should solve")
+DOES_NOT_FOLLOW = Message(
+    UnstatedError,
+    "this does not follow as written; it may rest on something that is said in words, or elsewhere",
+)
 ABSORBED = Message(
     InaccurateError, "the terms of a sum differ by more than 100 orders of magnitude"
 )
@@ -382,10 +387,6 @@ TRUE_SLIP = Sentence("this is shown as a slip, but it is <verdict>")
 CONVERGES_IF = Sentence("it converges there if <condition>, which is not stated")
 OTHER_SIDE_FINITE = Sentence("<problem>, while the <side> side is <value>, <where>")
 ROUGHLY = Sentence("about <value>")
-DOES_NOT_FOLLOW = Message(
-    UnstatedError,
-    "this does not follow as written; it may rest on something that is said in words, or elsewhere",
-)
 AS_IT_STANDS = Sentence("as it stands")
 AT_VALUES = Sentence("at <values>")
 ON_LINE = Sentence("<text> (line <line>)")
@@ -413,7 +414,6 @@ IS_UPDATE = Sentence("an update, which claims nothing")
 REDEFINES = Sentence("differs from the earlier meaning of this name, and replaces it")
 DECLARES = Sentence("says what a name ranges over")
 IS_DISTRIBUTION = Sentence("taken as the variable's distribution")
-PUT_INTO = Sentence("that is for the equation on line <line>, which this should solve")
 PERHAPS_PREMISE = Message(
     UnstatedError,
     'this is no identity; if it is meant as a premise, bring it in with "suppose that", or mark'

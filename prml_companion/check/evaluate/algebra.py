@@ -38,12 +38,25 @@ from ..numerics.values import (
 from .draws import domain_of
 from .world import Context, Key, rule
 
-_MINUS_ONE = terms.Negative(number(1))
+_ONE = number(1)
+_MINUS_ONE = terms.Negative(_ONE)
 
 rule(terms.Negative)(lambda context, term: -context(term.operand))
 rule(terms.Reciprocal)(lambda context, term: context.world.integer(1) / context(term.operand))
 rule(terms.Unspecified)(lambda context, _: context.world.integer(0).as_form(ZERO))
-rule(terms.Add)(lambda context, term: add_all(context, listed(context, term.terms)))
+
+
+@rule(terms.Add)
+def _add(context: Context, term: terms.Add) -> Value:
+    """Where shapes were inferred, the 1 of ``1 - h`` may be meant for each entry of a vector."""
+    values = listed(context, term.terms)
+    if (
+        context.world.model.is_inferred
+        and term.terms[0] == _ONE
+        and values[-1].form in (COLUMN, ROW)
+    ):
+        values[0] = context.world.number(exact(np.ones(values[-1].shape), values[-1].form))
+    return add_all(context, values)
 
 
 @rule(terms.Run)

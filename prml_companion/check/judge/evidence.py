@@ -59,9 +59,12 @@ def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
         found = list(islice(_confirmed(guesser, at, reading, most), _MOST_CANDIDATES))
         if not found:
             continue
-        outcome = guesser.outcome(reading)
+        best = next(
+            (m for m in found if found[1:] and _mends_the_next(guesser, at, reading, m)), found[0]
+        )
+        edited = reading.sketch.chain.with_side(at + best.side, best.node)
+        outcome = guesser.outcome(guesser.widest(at, reading, edited))
         if outcome.fails and not _holds_if_symmetric(guesser, at, reading):
-            best = next((m for m in found if _mends_the_next(guesser, at, reading, m)), found[0])
             return replace(outcome, repair=best.edit.repair)
     return None
 

@@ -1,6 +1,6 @@
 """Judge a step that has undeclared names, in one reading after another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
@@ -14,6 +14,7 @@ from ..meaning.dependence import names_in, reach
 from ..meaning.inference import Guess, Inferred, Narrowing, Sketch
 from ..meaning.scope import Scope
 from ..syntax import Statement
+from ..tex.vocabulary import is_a_macro
 from .outcomes import USAGES, Outcome
 from .readings import DIMENSIONS, has_calculus, strangers, variants, with_equations
 from .setting import Setting
@@ -23,6 +24,7 @@ _MOST_WORK = 15_000  # operations, after which no further reading of a step is t
 _MOST_COMPUTED = 4  # readings whose integrals are worked out
 _MOST_PREMISES = 2
 _MOST_VARIABLES = 3
+_INDEPENDENT: set[Narrowing] = {"independent"}
 _POSITIVE: tuple[Narrowing] = ("positive",)
 _Sides = tuple[terms.Term, terms.Term]
 
@@ -84,7 +86,7 @@ class Guesser:
             except Problem as problem:
                 search.general = Outcome.of(problem)
                 continue
-            if not general.inferred.sets.unknowns and not _has(sides, terms.Chance):
+            if not _has_guesswork(general, sides):
                 return None
             claim = general.inferred.claim
             if (not lone or claim.up_to or claim.sign != "=") and self.trials.survives(
@@ -95,10 +97,16 @@ class Guesser:
                 search.closed = general
             if search.general.holds:
                 return search.general
+        return self.first_that_holds(at, self._readings(at), search)
+
+    def first_that_holds(
+        self, at: int, readings: Iterable[Reading], search: Search
+    ) -> Outcome | Search:
+        """Or else the search, with the readings as its near misses."""
         limit = self.trials.spent + _MOST_WORK
-        for reading in takewhile(lambda _: self.trials.spent < limit, self._readings(at)):
+        for reading in takewhile(lambda _: self.trials.spent < limit, readings):
             survives = self.trials.survives(reading.inferred.claim)
-            if survives and (outcome := self.outcome(self._widest(at, reading))).holds:
+            if survives and (outcome := self.outcome(self.widest(at, reading))).holds:
                 return outcome
             search.near_misses += [reading] * (not survives)
         self.doubtful.add(at)
@@ -108,8 +116,11 @@ class Guesser:
         """Each with its sets as narrow as they may be, so that one draw rules it out."""
         plain, strict = self.sketch(), self.setting.strict
         narrowings: set[Narrowing] = set() if strict else {"symmetric"}
-        if not strict and plain.hints.said("", "independent"):
-            narrowings.add("independent")
+        if not strict and _has(
+            (plain.chain.side(at), plain.chain.side(at + 1)), terms.Expectation, terms.Chance
+        ):
+            narrowings.add("constant")
+            narrowings |= _INDEPENDENT if plain.hints.said("", "independent") else set()
         for usage in (None, *(() if strict else sorted(plain.chain.model.usages))):
             sketch = self.sketch(usage)
             if not (sides := _sides(sketch, at)) or (usage and sides == _sides(plain, at)):
@@ -117,12 +128,18 @@ class Guesser:
             for guess in _first_guesses(sketch, at):
                 guess = replace(guess, narrowings=frozenset(narrowings))
                 yield from self._with_equations(at, sketch, guess, sides)
-        sides = plain.chain.side(at), plain.chain.side(at + 1)
-        is_equation = self.statement.signs[at] == "=" and not strict
-        for premise in islice(plain.equations.premises(sides), _MOST_PREMISES * is_equation):
-            guess = Guess(premise=premise, narrowings=frozenset(narrowings - {"independent"}))
+        if not strict:
+            yield from self.under_premises(at)
+
+    def under_premises(self, at: int) -> Iterator[Reading]:
+        """An equation as a step towards the solution of an earlier one."""
+        sketch, sets_to_zero = self.sketch(), self.setting.lead.says("set to zero")
+        sides = _sides(sketch, at) if self.statement.signs[at] == "=" else None
+        premises = sketch.equations.premises(sides, sets_to_zero) if sides else iter(())
+        for premise in islice(premises, _MOST_PREMISES):
+            guess = Guess(premise=premise, narrowings=frozenset({"symmetric"}))
             with suppress(Problem):
-                yield Reading(plain, guess, plain.infer(at, guess))
+                yield Reading(sketch, guess, sketch.infer(at, guess))
 
     def _with_equations(
         self, at: int, sketch: Sketch, first: Guess, written: _Sides
@@ -158,15 +175,13 @@ class Guesser:
                         if lone <= {variant.dimension}:
                             yield Reading(sketch, variant, sketch.infer(at, variant))
 
-    def _widest(self, at: int, reading: Reading) -> Reading:
-        """Without the narrowings that it does not need."""
-        for narrowing in sorted(reading.guess.narrowings - {"positive"}):
-            guess = replace(reading.guess, narrowings=reading.guess.narrowings - {narrowing})
-            if narrowing == "symmetric" and not reading.inferred.sets.could_be_symmetric:
-                continue
-            wider = Reading(reading.sketch, guess, reading.sketch.infer(at, guess))
-            reading = wider if self.trials.survives(wider.inferred.claim) else reading
-        return reading
+    def widest(self, at: int, reading: Reading, edited: Chain | None = None) -> Reading:
+        """Without the narrowings that a step, or its ``edited`` form, does not need."""
+        sketch, guess = reading.sketch, reading.guess
+        for narrowing in sorted(guess.narrowings - {"positive"}):
+            wider = replace(guess, narrowings=guess.narrowings - {narrowing})
+            guess = wider if self.trials.survives(sketch.infer(at, wider, edited).claim) else guess
+        return Reading(sketch, guess, sketch.infer(at, guess))
 
     def holds_after(self, at: int, reading: Reading, edited: Chain) -> bool:
         """Whether the step holds in an edited chain, with its shapes inferred afresh."""
@@ -206,6 +221,13 @@ def _sides(sketch: Sketch, at: int) -> _Sides | None:
 
 def _has(sides: _Sides, *kinds: type[terms.Term]) -> bool:
     return any(isinstance(part, kinds) for part in reach(*sides))
+
+
+def _has_guesswork(general: Reading, sides: _Sides) -> bool:
+    """Where all else is declared, an unknown command is more likely mistyped than a name."""
+    unknowns = general.inferred.sets.unknowns
+    is_declared = not names_in(*sides).isdisjoint(general.sketch.chain.model.draws)
+    return _has(sides, terms.Chance) or any(not (is_declared and is_a_macro(n)) for n in unknowns)
 
 
 def _first_guesses(sketch: Sketch, at: int) -> list[Guess]:

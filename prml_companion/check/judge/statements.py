@@ -1,7 +1,7 @@
 """Judge one displayed statement: what it defines, what it assumes, and what it claims."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..diagnostics import Code, Problem
 from ..diagnostics import messages as say
@@ -10,10 +10,10 @@ from ..meaning.assumptions import assume, declare, note_unread
 from ..meaning.definitions import define, defined_ends, is_update
 from ..meaning.inference.intent import intent_among_unknowns
 from ..meaning.intent import Intent, equation_in, intent_of
-from ..meaning.restating import as_solution
 from ..meaning.scope import Grade, Scope
 from ..syntax import Relation, Statement, tree
 from ..tex.rows import Mark
+from .answers import as_answer
 from .blame import odd_one_out
 from .outcomes import Outcome
 from .setting import Setting
@@ -63,7 +63,10 @@ class Judge:
         try:
             if not is_marked and is_update(statement, self.scope):
                 return {0: _UPDATE}
-            solved = None if is_marked else self._as_answer(statement)
+            is_claimed = self.intent == Intent.CLAIM
+            solved = (
+                None if is_marked else as_answer(statement, self.scope, self.setting, is_claimed)
+            )
             if found := defined_ends(statement, self.scope, only_explicit=is_marked):
                 return dict.fromkeys(found, solved or DEFINED)
             if not is_marked and (code := declare(statement, self.scope, displayed=True)):
@@ -71,25 +74,6 @@ class Judge:
         except Problem as problem:
             return dict.fromkeys(every, Outcome.of(problem))
         return {}
-
-    def _as_answer(self, statement: Statement) -> Outcome | None:
-        r"""A new name such as ``\hat w``, after an equation in w, is claimed to solve that."""
-        found = as_solution(statement, self.scope, any_premise=self.intent == Intent.CLAIM)
-        if not found:
-            return None
-        answer, premise = found
-        scope = self.scope.child()
-        for name in premise.names:
-            scope.premises[name] = None
-        assume(answer, scope, Grade.MARKED)
-        equation = Statement(
-            (premise.left, premise.right), (Relation(premise.sign, premise.origin),)
-        )
-        outcome = Steps(equation, scope, replace(self.setting, doubts=False)).judge(0)
-        if not outcome.fails:
-            return outcome if outcome.holds else None
-        note = say.PUT_INTO(line=self.setting.line(premise.origin))
-        return replace(outcome, span=answer.sides[1].span).noting(note)
 
     def outcomes(
         self, statement: Statement, known: dict[int, Outcome], local: Scope

@@ -172,6 +172,8 @@ def _can_be_a_function(head: Name, arguments: tree.Listing, right: Node, scope: 
         not operators.is_italic(head) or (has_power and head.letter == "E")
     ):
         return False
+    if head.letter in "HI" and all(isinstance(i, Name) and i.letter in "XYZ" for i in listed):
+        return False
     resolve = Resolver(scope)
     if not operators.is_about_chance(resolve, arguments) and head.letter != "E":
         return True

@@ -152,8 +152,6 @@ def _operator(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
         return None
     if function is _information and bracket.content.only:
         return None  # an identity matrix times something
-    if function is None and resolve.scope.habits:
-        return None
     if function is None:
         raise say.NOT_COMPUTED(name.span, name=name.letter)
     return factors.called(resolve, name, function(resolve, name, bracket.content))

@@ -19,6 +19,7 @@ from .symbols import named
 from .terms import Term
 
 _INFIXES = {r"\otimes": "kronecker", r"\odot": "hadamard", r"\circ": "hadamard"}
+_INDICATORS = ("I", r"\mathbb{1}", r"\mathbb{I}", r"\delta")
 _NORMS = {"": "norm", "F": "norm", "1": "norm1", "2": "norm2", r"\infty": "normmax"}
 
 
@@ -124,7 +125,7 @@ def _factor(resolve: Resolver, factors: Factors) -> Term | None:
     if isinstance(factor.base, tree.Dots):
         return None
     try:
-        if term := _derivative_at(resolve, factor, factors):
+        if term := _indicator(resolve, factor, factors) or _derivative_at(resolve, factor, factors):
             return term
         if isinstance(factor.base, Name) and not factor.suffixes:
             for _, call in CALLERS:
@@ -139,6 +140,21 @@ def _factor(resolve: Resolver, factors: Factors) -> Term | None:
         count = 0 if not is_name else 1 if factors.bracket else len(factors.rest)
         taken = (replace(factor, operator=""), *(factors.take() for _ in range(count)))
         return resolve.stand_in(tree.product_of(taken), problem)
+
+
+def _indicator(resolve: Resolver, factor: Factor, factors: Factors) -> Term | None:
+    r"""``\mathbb{1}[y = k]``, in any of its usual letters and brackets."""
+    base, bracket = factor.base, factors.bracket
+    is_sign = names.is_number(base, "1") or (
+        isinstance(base, Name) and not base.children and base.letter in _INDICATORS
+    )
+    if not is_sign or not bracket or bracket.content.divider:
+        return None
+    if not all(isinstance(item, tree.Comparison) for item in bracket.content.items):
+        return None
+    return _with_suffixes(
+        resolve, terms.Multiply(resolve.tests(bracket.content.items)), factors.take()
+    )
 
 
 def _derivative_at(resolve: Resolver, factor: Factor, factors: Factors) -> Term | None:
@@ -205,7 +221,8 @@ def _is_evaluation(base: tree.Node, scripts: tree.Scripts) -> bool:
         return False
     is_square = isinstance(base, tree.Bracket) and base.ends[0] == "["
     has_limits = (
-        text_of(scripts.sup) not in ("", "2", *TRANSPOSES) and len(names.slots(scripts.sub)) == 1
+        text_of(scripts.sup) not in ("", *TRANSPOSES, *["2"] * bool(scripts.sub.letters))
+        and len(names.slots(scripts.sub)) == 1
     )
     return (is_square and has_limits) or any(
         isinstance(item, tree.Comparison) for item in scripts.sub.content.items

@@ -42,6 +42,13 @@ def as_density(statement: Statement, scope: Scope) -> Statement:
     )
 
 
+def estimated_by(name: Name) -> Name:
+    r"""The w of ``\hat w``, ``w^*`` or ``w_{ML}``."""
+    sub, sup = (None if _ESTIMATE.fullmatch(names.text_of(s)) else s for s in (name.sub, name.sup))
+    letter = names.core(name) if name.letter.startswith(r"\hat") else name.letter
+    return replace(name, letter=letter, sub=sub, sup=sup)
+
+
 def as_solution(
     statement: Statement, scope: Scope, any_premise: bool
 ) -> tuple[Statement, Premise] | None:
@@ -49,14 +56,7 @@ def as_solution(
     name, value = statement.sides[:2]
     if statement.signs[0] != "=" or not isinstance(name, Name):
         return None
-    sub, sup = (None if _ESTIMATE.fullmatch(names.text_of(s)) else s for s in (name.sub, name.sup))
-    plain = replace(
-        name,
-        letter=names.core(name) if name.letter.startswith(r"\hat") else name.letter,
-        sub=sub,
-        sup=sup,
-    )
-    resolve = Resolver(scope)
+    plain, resolve = estimated_by(name), Resolver(scope)
     variable, answer = (
         (resolve.attempt(plain), resolve.attempt(value)) if plain != name else (None, None)
     )

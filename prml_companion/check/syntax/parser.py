@@ -224,7 +224,12 @@ class Parser:
                     factors.append(replace(self.signed_factor(), operator=operator))
             elif self.starts_factor():
                 factors.append(self.factor())
-            elif text == "-" and isinstance(last, tree.Name) and last.is_word and not last.upright:
+            elif (
+                text == "-"
+                and isinstance(last, tree.Name)
+                and last.is_word
+                and not (last.upright or last.sub)
+            ):
                 factors.append(self.signed_factor())  # the argument in \exp -x
             elif text in ("|", r"\rvert") and text not in self.closers:
                 self.take()

@@ -407,18 +407,23 @@ class _Respeller:
                 self.remarks.append(remark)
 
     def derivative(self, token: Token) -> None:
-        r"""The physics package's ``\dv[n]{f}{x}`` and ``\dv{x}``."""
+        r"""The physics package's ``\dv[n]{f}{x}``, ``\dv{x}`` and ``\pdv{f}{x}{y}``."""
         sign = [op(r"\partial", token)]
         power = self.inner(self.option())
         power = power and [op("^", token), op("{", token), *power, op("}", token)]
         arguments = [self.argument()]
         while self.ahead(1) == "{":
             arguments.append(self.argument())
-        if len(arguments) > 2:
-            raise say.MIXED_DERIVATIVE(command=token.text)
-        self.emit(op(r"\frac", token), sign + power, sign + arguments[-1] + power)
-        if len(arguments) == 2:
-            self.out += [op("(", token), *arguments[0], op(")", token)]
+        upper, *variables = arguments if arguments[1:] else [[], *arguments]
+        order = [Token("number", str(len(variables)), token.span)] if variables[1:] else power[2:-1]
+        lower = [item for variable in variables for item in sign + variable] + power
+        self.emit(
+            op(r"\frac", token),
+            sign + (order and [op("^", token), op("{", token), *order, op("}", token)]),
+            lower,
+        )
+        if upper:
+            self.out += [op("(", token), *upper, op(")", token)]
 
     def delimiter(self, token: Token) -> None:
         bracket = spelled(self.raw_argument())

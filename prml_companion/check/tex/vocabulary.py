@@ -16,7 +16,7 @@ GREEK = _commands(
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
     "varepsilon vartheta varphi varrho varsigma varpi ell"
 )
-BOLD = _commands("mathbf boldsymbol bm pmb vec mathbfit symbf symbfit bold overrightarrow vb")
+BOLD = _commands("mathbf boldsymbol bm pmb vec mathbfit symbf symbfit bold overrightarrow vb va")
 UPRIGHT = _commands("mathop mathrm mathsf operatorname mathtt mathup symup")
 TRANSPARENT = _commands(
     "mathit mathbin mathrel mathord boxed cancel bcancel xcancel underline smash "
@@ -100,7 +100,15 @@ CONSTANT = frozenset(
     {"const", "constant", "constants", "consts", "cst", "cte", "konst", "定数", "定数項", "常数"}
 )
 # Commands of the physics and mathtools packages that put brackets around their argument.
-WRAPPERS = {r"\abs": (r"\lvert", r"\rvert"), r"\norm": (r"\lVert", r"\rVert")}
+WRAPPERS = {
+    r"\abs": (r"\lvert", r"\rvert"),
+    r"\norm": (r"\lVert", r"\rVert"),
+    r"\expval": (r"\langle", r"\rangle"),
+    r"\pqty": ("(", ")"),
+    r"\bqty": ("[", "]"),
+    r"\Bqty": (r"\{", r"\}"),
+    r"\eval": ("[", "]"),
+}
 MATRICES = frozenset(
     ["matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix", "psmallmatrix", "array"]
 )
@@ -138,7 +146,7 @@ SYNONYMS = _aliases(
         r"\leftarrow": r"\gets \longleftarrow ←",
         r"\Leftrightarrow": r"⟺ \iff \Longleftrightarrow \Updownarrow ⇔",
         r"\top": r"\intercal ⊤ \T \trans \transpose \tran",
-        r"\cdot": r"\cdotp · ⋅ ∙",
+        r"\cdot": r"\cdotp \vdot \dotproduct · ⋅ ∙",
         r"\times": "×",
         r"\in": "∈",
         r"\infty": "∞",
@@ -147,7 +155,14 @@ SYNONYMS = _aliases(
         r"\prod": "∏",
         r"\int": "∫",
         r"\partial": "∂",
-        r"\nabla": "∇",
+        r"\nabla": r"∇ \grad \gradient",
+        r"\dv": r"\derivative",
+        r"\pdv": r"\partialderivative \pderivative",
+        r"\dd": r"\differential",
+        r"\abs": r"\vqty \absolutevalue",
+        r"\expval": r"\ev \expectationvalue",
+        r"\eval": r"\evaluated",
+        r"\text": r"\qq \qqtext",
         r"\sim": "∼",
         r"\\": r"\cr \newline",
         r"\ell": "ℓ",
@@ -194,9 +209,9 @@ _OPERATORS = _commands(
     "cup cap bigcup bigcap wedge land neg lnot mp oplus ominus oslash bigoplus bigotimes bigvee "
     "bigwedge coprod oint bmod mod pmod pod diamond square uparrow downarrow searrow nearrow not "
     "emptyset varnothing leftrightarrow atop limsup liminf bot triangle angle given d dif "
-    "diff ud rd md rmd de matrix cases input include item par"
+    "diff ud rd md rmd de matrix cases endmatrix endcases input include item par"
 )
-_NO_MACROS = _OPERATORS | JOINING | IGNORED | GREEK
+_NO_MACROS = _OPERATORS.union(JOINING, IGNORED, GREEK, ARITY)
 
 
 def is_a_macro(text: str) -> bool:

@@ -8,6 +8,7 @@ from .. import names, terms
 from ..claims import Law, Model
 from ..dependence import free, name_of, names_in, reach
 from ..terms import RUNNING, Draw, Term
+from .guesses import Guess
 from .hints import Hints
 from .lowering import Pass, index_letters
 from .rewriting import substituted
@@ -33,7 +34,7 @@ class Averaging(Pass):
     """
 
     def __init__(
-        self, sides: list[Term], hints: Hints, laws: Mapping[str, terms.Density], has_one_mean: bool
+        self, sides: list[Term], hints: Hints, laws: Mapping[str, terms.Density], guess: Guess
     ) -> None:
         super().__init__()
         self._hints, self._laws = hints, laws
@@ -44,10 +45,15 @@ class Averaging(Pass):
         named = {key for mean in means for key in mean.over}
         outside = set[str]().union(*map(_outside_means, sides))
         said = {name for name in inside if hints.said(name, "random") or name in laws}
-        self.random = inside - outside | inside & named | said - outside
+        likely = said | {name for name in inside if hints.spelling(name).letter in ("X", "Y", "Z")}
+        if likely and "constant" in guess.narrowings:
+            inside = likely | inside & named
+        self.random = inside - outside | inside & named
         self._events = [e for part in parts if isinstance(part, terms.Chance) for e in part.own]
         are_alike = len({(mean.over, mean.given) for mean in means}) < 2
-        self._writes_out = not has_one_mean and not laws and (bool(self._events) or not are_alike)
+        self._writes_out = (
+            not guess.has_one_mean and not laws and (bool(self._events) or not are_alike)
+        )
         self.used_laws: dict[str, terms.Density] = {}
 
     def _limits(self) -> Iterator[Term]:

@@ -13,13 +13,15 @@ from .. import names, terms
 from ..claims import Model
 from ..dependence import free, name_of, names_in, reach
 from ..resolver import Resolver
+from ..sets import ZERO
 from ..terms import Term, number
-from .lowering import index_letters
+from .lowering import SOME_COUNT, index_letters
 from .nearby import Equality, Nearby, without_label
 from .rewriting import Rule
 
 _MOST_EQUALITIES = 240  # the nearest that are looked at
 _ALWAYS_INDICES = frozenset("ijklt")
+_UNIT_VECTORS = frozenset({"e_{#}", r"\mathbf{e}_{#}"})
 _NAMES = (terms.Symbol, terms.Member, terms.Arbitrary)
 
 
@@ -105,6 +107,16 @@ class Equations:
     def _conventions(self, sides: tuple[Term, Term]) -> Iterator[Rule]:
         parts = list(reach(*sides))
         spellings, symbols = self._resolve.spellings, names_in(*sides)
+        for stem in sorted(symbols & _UNIT_VECTORS):
+            sizes = filter(self._resolve.model.is_whole, self._resolve.model.draws)
+            for size in [key for key in sizes if key not in index_letters(parts)][:2] or [
+                SOME_COUNT.key
+            ]:
+                index, words = terms.Symbol("#axis"), say.IS_UNIT(name=stem.replace("#", "i"))
+                column = terms.Entry(terms.Identity(terms.Symbol(size)), (terms.Every(), index))
+                yield Rule(
+                    terms.Member(stem, (index,)), column, frozenset({index.key}), words=words
+                )
         for part in dict.fromkeys(
             p for p in parts if isinstance(p, terms.Symbol | terms.Arbitrary)
         ):
@@ -132,14 +144,21 @@ class Equations:
         is_call = isinstance(called, terms.Arbitrary | terms.Chance)
         return called if called and is_call and not _is_unreadable(called) else None
 
-    def premises(self, sides: tuple[Term, Term]) -> Iterator[Rule]:
-        """Earlier equations that tie the unknowns of a step together, from the nearest on."""
+    def premises(self, sides: tuple[Term, Term], sets_to_zero: bool) -> Iterator[Rule]:
+        """Earlier equations that tie the unknowns of a step together, from the nearest on.
+
+        If the prose ``sets_to_zero``, a derivative that has been worked out vanishes.
+        """
         used = names_in(*sides)
         for written in reversed(self._nearby.section):
             for statement, run in reversed(written.chains):
                 if run[-1].span.end > self._chain.start or run[1].span == self._chain:
                     continue
-                ends = run[-2:] if not run[-1].letters else (run[0], run[-1])
+                ends = run[-2:] if not run[-1].letters else [run[0], run[-1]]
+                is_slope = any(
+                    isinstance(n, tree.Derivative | tree.Gradient) for n in run[0].walk()
+                )
+                ends = [run[-1], ZERO] if sets_to_zero and is_slope and run[-1].letters else ends
                 left, right = map(self._resolve.attempt, ends)
                 if not left or not right or _is_unreadable(left) or _is_unreadable(right):
                     continue

@@ -7,7 +7,7 @@ from ..terms import Term
 from .rewriting import Rule
 
 #: Each of these only narrows the sets that unknowns are drawn from.
-Narrowing = Literal["symmetric", "positive", "independent"]
+Narrowing = Literal["symmetric", "positive", "independent", "constant"]
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class Hints:
         is_count = spelling.letter == "N" or kin in self.near.numbers or self.said(name, "scalar")
         if among_arrays and is_capital(spelling) and not (is_function or is_count or is_entry):
             return {MATRIX: 0, SCALAR: 1, COLUMN: 2, ROW: 4}
-        return {SCALAR: 0, COLUMN: 2, MATRIX: 3 - is_capital(spelling), ROW: 4}
+        return {SCALAR: 0, COLUMN: 2, MATRIX: 2 if is_capital(spelling) else 6, ROW: 4}
 
 
 def is_capital(name: Name) -> bool:

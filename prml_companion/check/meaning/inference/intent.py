@@ -34,7 +34,9 @@ def intent_among_unknowns(sketch: Sketch, at: int, lead: Lead, is_first: bool) -
         for node in side.walk()
     )
     if is_equation and is_last and right == terms.number(0):
-        if (is_first and lead.says("set to zero")) or (has_slope and lead.leads_with("premise")):
+        if (is_first and lead.says("set to zero")) or (
+            has_slope and (at or lead.leads_with("premise"))
+        ):
             return Intent.PREMISE
         if has_slope:
             return Intent.UNKNOWN

@@ -83,6 +83,9 @@ class Lowering(Pass):
                 return self._member(term)
             case terms.Series(variable=terms.Symbol(key)):
                 return self._series(term, key)
+            case terms.Derivative(body, variable):
+                own = self._in_the_font_of(body, variable)
+                return term if own is variable else replace(term, variable=own)
             case terms.Integral():
                 return self._integral(term)
             case terms.Limit(variable, target, _, body) if not self._keeps_limits:

@@ -105,9 +105,9 @@ class Nearby:
                 yield from (Equality(left, right, statement, is_near) for left, right in pairs)
 
     def has_mentioned(self, letter: str, before: Span) -> bool:
-        sides = (
-            side for written in self.before for own in written.statements for side in own.sides
-        )
+        """Whether a relation of the section has had this letter."""
+        related = (own for written in self.section for own in written.statements if own.relations)
+        sides = (side for own in related for side in own.sides)
         return any(letter in side.letters and side.span.end <= before.start for side in sides)
 
     def laws(self) -> Iterator[Statement]:

@@ -55,6 +55,8 @@ class Ranges:
             case terms.Series(over=(low, high)) | terms.Run(low, high):
                 self._make_counts(high)
                 self._make_counts(low)
+            case terms.Test(left, "=" | r"\ne", right):
+                self.whole.update(map(unknown_of, (left, right)))
             case terms.Identity(Term() as size) | terms.Ones(Term() as size):
                 self._make_counts(size)
             case terms.Optimum(over=terms.Draw("integer", bounds=bounds)):

@@ -36,7 +36,6 @@ class Sets:
 
     Attributes:
         unknowns: Those names.
-        could_be_symmetric: Whether narrowing the square matrices would change anything.
         has_free_size: Whether some matrix has a size that a symbol of the step might be.
     """
 
@@ -55,7 +54,7 @@ class Sets:
         self._stems = {p.stem for p in parts if isinstance(p, terms.Member | terms.Members)}
         self._indices = index_letters(parts) | names_in(*(s.variable for s in self._series()))
         self._described: dict[str, list[str]] = defaultdict(list)
-        self.could_be_symmetric = self.has_free_size = False
+        self.has_free_size = False
         self.unknowns = sorted(
             {
                 name
@@ -163,7 +162,15 @@ class Sets:
             return "real"
         if name in self._ranges.positive:
             return "definite"
-        self.could_be_symmetric = True
+        is_in_a_form = any(
+            name in part.written and any(isinstance(f, terms.Transpose) for f in part.children)
+            for part in self._parts
+            if isinstance(part, terms.Multiply | terms.Dot)
+        )
+        if not (
+            is_in_a_form or hints.is_covariance(name) or hints.said("", "symmetric", "definite")
+        ):
+            return "real"
         return "symmetric" if "symmetric" in guess.narrowings else "real"
 
     def _last_index(self, name: str) -> Term:

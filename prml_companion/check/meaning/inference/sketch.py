@@ -116,7 +116,7 @@ class Sketch:
             for name, law in laws.items()
             if isinstance(own := lowering(law), terms.Density)
         }
-        averaging = Averaging(sides, self.hints, laws, guess.has_one_mean)
+        averaging = Averaging(sides, self.hints, laws, guess)
         sides = list(map(averaging, sides))
         variables = tuple(map(lowering, written.variables))
         groups = [sides[:2], sides[2:], *([term] for term in variables)]

@@ -134,6 +134,10 @@ class Unification:
             case terms.Arbitrary(name, codomain, arguments):
                 self._visit(*arguments)
                 return self._named(name, codomain)
+            case terms.Add((terms.Number(1), terms.Negative(inner))):  # perhaps for each entry
+                shape = self(inner)
+                self.clashes += [term] * bool(shape and ONE not in shape)
+                return shape
             case terms.Add(parts):
                 return self.same(term, parts)
             case terms.Multiply(factors):
