@@ -78,16 +78,21 @@ def among_points(context: Context, term: terms.Optimum) -> Value:
     return rounded(place, 64 * EPS * abs(place), points[0].form)
 
 
-def _factor(context: Context, head: str, label: str, value: Value) -> Value:
+def _factor(context: Context, density: terms.Chance, label: str, value: Value) -> Value:
     """A positive number for each component of the mixture."""
-    count = 1 if context.world.model.independent else _COMPONENTS
-    heights = waves(context, (head, label), Domain("real", (count, 1), COLUMN), [value])
+    arguments = [value, *listed(context, density.parameters)]
+    heights = waves(context, (density.head, label), _components(context), arguments)
     data = np.exp(heights.data)
-    return rounded(data, data * heights.error, COLUMN)
+    return Value(data, data * heights.error, COLUMN)
 
 
-def _scale(context: Context, head: str, label: str, measure: Term) -> Value:
+def _components(context: Context) -> Domain:
+    return Domain("real", (1 if context.world.model.independent else _COMPONENTS, 1), COLUMN)
+
+
+def _scale(context: Context, density: terms.Chance, label: str) -> Value:
     """One over the total of a factor."""
+    measure = context.world.model.measures[label]
     if isinstance(measure, terms.Stack):
         with context.world.aside():
             points = listed(context.root, measure.items)
@@ -95,7 +100,7 @@ def _scale(context: Context, head: str, label: str, measure: Term) -> Value:
     else:
         _, points, weights = _measure(context, measure)
     parts = zip(points, weights, strict=True)
-    whole = add_all(context, [_factor(context, head, label, p) * float(w) for p, w in parts])
+    whole = add_all(context, [_factor(context, density, label, p) * float(w) for p, w in parts])
     return rounded(1 / whole.data, whole.error / whole.data**2, COLUMN)
 
 
@@ -103,18 +108,14 @@ def _scale(context: Context, head: str, label: str, measure: Term) -> Value:
 def _chance(context: Context, term: terms.Chance) -> Value:
     def times(product: Value, events: tuple[terms.Event, ...]) -> Value:
         for event in events:
-            measure, label = context.world.model.measures.get(event.label), (term.head, event.label)
-            scale = measure and context.remembered(label, partial(_scale, context, *label, measure))
             for value in listed(context, [event.value]):
-                factor = _factor(context, term.head, event.label, value)
+                factor = _factor(context, term, event.label, value)
                 product = entrywise_product(product, factor, COLUMN)
-                product = (
-                    entrywise_product(product, scale, COLUMN)
-                    if isinstance(scale, Value)
-                    else product
-                )
+                if event.label in context.world.model.measures:
+                    scale = partial(_scale, context, term, event.label)
+                    known = context.remembered((term.head, event.label, term.parameters), scale)
+                    product = entrywise_product(product, known, COLUMN)
         return product
 
-    count = 1 if context.world.model.independent else _COMPONENTS
-    given = times(exact(np.ones((count, 1)), COLUMN), term.given)
+    given = times(exact(np.ones(_components(context).shape), COLUMN), term.given)
     return total(times(given, term.own)) / total(given)

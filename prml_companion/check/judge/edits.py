@@ -91,7 +91,12 @@ class Editor:
             is_alike = (
                 edit.slip < Slip.SYMBOL and edit.node in self._theirs and node not in self._theirs
             )
-            yield cost + edit.slip - 3 * is_alike, edit._replace(path=path)
+            is_new_sign = edit.slip == Slip.SIGN and self._text[edit.repair.span.start] not in "+-"
+            is_of_whole = edit.slip == Slip.OPERATION and not path
+            yield (
+                cost + edit.slip + is_new_sign - 3 * (is_alike or is_of_whole),
+                edit._replace(path=path),
+            )
         if len(node.children) > 1 and node in self._theirs:
             cost = _COPIED
         for field in node.parts:
@@ -142,6 +147,12 @@ class Editor:
             case tree.Fraction(upper, lower):
                 flipped = rf"\frac{{{self._quote(lower.span)}}}{{{self._quote(upper.span)}}}"
                 yield Edit(Slip.FACTOR, tree.Fraction(lower, upper), Repair(node.span, flipped))
+                if not isinstance(lower, Name | tree.Number):
+                    squared = tree.Product(
+                        (Factor(lower, (tree.Scripts(sup=_SUPERSCRIPTS["2"]),)),)
+                    )
+                    repair = Repair(lower.span, f"({self._quote(lower.span)})^2")
+                    yield Edit(Slip.POWER, tree.Fraction(upper, squared), repair)
             case tree.Index(low=low, high=high):
                 for end, repair in self._by_one(low):
                     yield Edit(Slip.FACTOR, replace(node, low=end), repair)

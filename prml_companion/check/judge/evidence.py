@@ -1,14 +1,15 @@
 """Decide whether a step that holds in no reading is a slip, or only rests on something unseen."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from ..diagnostics import Code
+from ..diagnostics import Code, Problem
 from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.claims import Claim
-from ..meaning.dependence import reach
+from ..meaning.dependence import names_in, reach
 from ..meaning.inference import Guess
 from ..meaning.names import UnknownName
 from ..syntax.tree import Name, Node
@@ -29,6 +30,8 @@ def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
     if guesser.statement.signs[at] in ("=", r"\propto"):
         if repaired := _repaired(guesser, at, search) or _with_other_shapes(guesser, at, search):
             return repaired
+        if odd := _as_the_odd_line(guesser, at):
+            return odd
         if search.closed and (
             _is_plain_algebra(guesser, at, search)
             or _is_closed_every_model(guesser, at, search.closed)
@@ -41,13 +44,17 @@ def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
 
 def _undecided(guesser: Guesser, at: int, search: Search) -> Outcome:
     sides = (guesser.sketch().chain.side(own) for own in (at, at + 1))
-    causes = (part.cause for part in reach(*sides) if isinstance(part, terms.Arbitrary))
-    if cause := next(filter(None, causes), None):
+    if cause := _unread_in(*sides):
         return replace(Outcome.of(cause), status="unchecked")
     letters = guesser.statement.sides[at].letters | guesser.statement.sides[at + 1].letters
     if macro := min(filter(is_a_macro, letters), default=None):
         return Outcome.of(UnknownName(Name(macro)))
     return search.general.doubted(say.DOES_NOT_FOLLOW()) if search.general.fails else search.general
+
+
+def _unread_in(*sides: terms.Term) -> Problem | None:
+    causes = (part.cause for part in reach(*sides) if isinstance(part, terms.Arbitrary))
+    return next(filter(None, causes), None)
 
 
 def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
@@ -105,7 +112,8 @@ def _says_nothing(guesser: Guesser, at: int, reading: Reading, mended: Mended) -
     if is_repeated or is_a_number or (len(chain.sides) == 2 and sides[0] == sides[1]):
         return True
     is_zero = guesser.trials.is_zero(reading.inferred.reread(mended.side, mended.node))
-    return is_zero and terms.number(0) not in sides
+    is_a_sign = mended.edit.slip == Slip.SIGN and at > 0 and not _unread_in(*sides)
+    return is_zero and not is_a_sign and terms.number(0) not in sides
 
 
 def _holds_if_symmetric(guesser: Guesser, at: int, reading: Reading) -> bool:
@@ -198,7 +206,10 @@ def _is_closed_every_model(guesser: Guesser, at: int, reading: Reading) -> bool:
     events = {
         event for own in densities for density in own for event in density.own + density.given
     }
-    are_plain = len({event.label for event in events}) == len(events)
+    are_plain = len(
+        {event.label for event in events if event.label.isalpha() or event.label[:1] == "\\"}
+    ) == len(events)
+    are_plain &= names_in(*sides) <= names_in(*events)
     if not (
         all(densities)
         and len(heads) == 1
@@ -208,3 +219,22 @@ def _is_closed_every_model(guesser: Guesser, at: int, reading: Reading) -> bool:
         return False
     independent = replace(reading.guess, narrowings=frozenset({"independent"}))
     return guesser.trials.survives(reading.sketch.infer(at, independent).claim) is False
+
+
+def _as_the_odd_line(guesser: Guesser, at: int) -> Outcome | None:
+    """The sides around this one are equal, and it has their symbols and nothing unread."""
+    statement = guesser.statement
+    if statement.signs[at : at + 2] != ("=", "=") or not isinstance(guesser.search(at + 1), Search):
+        return None
+    first, middle, last = guesser.sketch().chain.sides[at : at + 3]
+    if isinstance(first, Problem) or isinstance(middle, Problem) or isinstance(last, Problem):
+        return None
+    if _unread_in(first, middle) or middle.written != first.written or first == last:
+        return None
+    general = Guess()
+    with suppress(Problem):
+        reading = Reading(guesser.sketch(), general, guesser.sketch().infer(at, general))
+        bridge = reading.sketch.chain.with_side(at + 1, statement.sides[at + 2])
+        if guesser.holds_after(at, reading, bridge) and (outcome := guesser.outcome(reading)).fails:
+            return outcome
+    return None

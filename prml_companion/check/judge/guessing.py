@@ -116,18 +116,21 @@ class Guesser:
         """Each with its sets as narrow as they may be, so that one draw rules it out."""
         plain, strict = self.sketch(), self.setting.strict
         narrowings: set[Narrowing] = set() if strict else {"symmetric"}
-        if not strict and _has(
-            (plain.chain.side(at), plain.chain.side(at + 1)), terms.Expectation, terms.Chance
-        ):
+        sides = plain.chain.side(at), plain.chain.side(at + 1)
+        if not strict and _has(sides, terms.Expectation, terms.Chance):
             narrowings.add("constant")
-            narrowings |= _INDEPENDENT if plain.hints.said("", "independent") else set()
+            narrowings |= (
+                _INDEPENDENT
+                if plain.hints.said("", "independent") and not _has(sides, terms.Derivative)
+                else set()
+            )
         for usage in (None, *(() if strict else sorted(plain.chain.model.usages))):
             sketch = self.sketch(usage)
-            if not (sides := _sides(sketch, at)) or (usage and sides == _sides(plain, at)):
+            if not (own := _sides(sketch, at)) or (usage and own == sides):
                 continue
             for guess in _first_guesses(sketch, at):
                 guess = replace(guess, narrowings=frozenset(narrowings))
-                yield from self._with_equations(at, sketch, guess, sides)
+                yield from self._with_equations(at, sketch, guess, own)
         if not strict:
             yield from self.under_premises(at)
 
@@ -149,7 +152,10 @@ class Guesser:
         is_loose = self.statement.signs[at] != "=" or _has(written, terms.Unspecified)
         for rules, sides in islice(with_equations(sketch, written, letters), 1 if strict else None):
             lone = set() if is_loose else strangers(sides)[1]
-            guesses = [replace(first, rules=rules)] * (len(lone) < 2)
+            is_lopsided = has_calculus(sides[:1]) != has_calculus(sides[1:]) and not _has(
+                sides, terms.Chance, terms.Expectation
+            )
+            guesses = [replace(first, rules=rules)] * (len(lone) < 2 and not is_lopsided)
             has_laws = _has(sides, terms.Expectation) and bool(sketch.equations.laws)
             if computed < _MOST_COMPUTED and (has_laws or (not lone and has_calculus(sides))):
                 positive = first.narrowings.union(_POSITIVE)

@@ -21,7 +21,7 @@ _LARGEST = 1500  # terms in a side that equations have been put into
 DIMENSIONS = frozenset("nNdDpkKmM")
 _CALCULUS = (terms.Integral, terms.Limit, terms.Optimum)
 #: A symbol under one of these may drop out without meeting itself.
-_ABSORBING = (*_CALCULUS, terms.Derivative, terms.Chance, terms.Substitution)
+_ABSORBING = (*_CALCULUS, terms.Derivative, terms.Event, terms.Substitution)
 
 _Sides = tuple[Term, Term]
 
@@ -75,11 +75,7 @@ def with_equations(
         for rule in islice((rule for rule in found if rule not in rules), _MOST_SUCCESSORS):
             changed = rule(sides[0]), rule(sides[1])
             is_in_both = changed[0] is not sides[0] and changed[1] is not sides[1]
-            is_special_value = (
-                is_in_both
-                and not names_in(rule.right)
-                and isinstance(rule.left, terms.Symbol | terms.Member)
-            )
+            is_special_value = is_in_both and not names_in(rule.right)
             if (
                 is_special_value
                 or sum(1 for side in changed for _ in side.walk()) > _LARGEST
@@ -94,7 +90,7 @@ def with_equations(
             )
 
 
-def has_calculus(sides: _Sides) -> bool:
+def has_calculus(sides: tuple[Term, ...]) -> bool:
     """Whether there is something that could be worked out, rather than left arbitrary."""
     return any(
         isinstance(part, _CALCULUS)

@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from ..documents import Event, Heading, Math
+from ..documents import Event, Heading, Math, Prose
 from ..meaning.inference import Nearby, Written
+from ..meaning.prose import goes_on
 from ..syntax import Statement
 
 _BEHIND = 100  # formulas
@@ -27,15 +28,18 @@ class Surroundings:
 
     def add(self, math: Math, statements: list[Statement]) -> Written:
         self._ahead.pop(math.start, None)
-        self._behind.append(Written(statements, self._section))
+        self._behind.append(Written(statements, self._section, math.display))
         return self._behind[-1]
 
     def nearby(self, ahead: Sequence[Event], read: Callable[[Math], list[Statement]]) -> Nearby:
         """Around the formula that was added last. Each one ``ahead`` is read only once."""
-        formulas = takewhile(lambda event: not isinstance(event, Heading), ahead)
+        events = list(takewhile(lambda event: not isinstance(event, Heading), ahead))
         after = []
-        for math in (event for event in formulas if isinstance(event, Math)):
+        for before, math in pairwise([None, *events]):
+            if not isinstance(math, Math):
+                continue
             if math.start not in self._ahead:
-                self._ahead[math.start] = Written(read(math), self._section)
+                explains = isinstance(before, Prose) and goes_on(before.text[:100])
+                self._ahead[math.start] = Written(read(math), self._section, math.display, explains)
             after.append(self._ahead[math.start])
         return Nearby(tuple(self._behind), tuple(after))

@@ -75,12 +75,25 @@ def _with_functions(claim: Claim) -> Generalised | None:
     listed = ", ".join(sorted(direct))
     variables = ", ".join(sorted({target_of(v) or "" for own in direct.values() for v in own}))
     return Generalised(
-        replace(claim, model=replace(model, dependent=model.dependent | direct)),
+        replace(claim, model=replace(model, dependent=_without_cycles(model.dependent | direct))),
         say.ANY_FUNCTION(names=listed, variables=variables),
         bool(bare) and all(sides) and all(len(own) == 1 for own in dependent.values()),
         all(sides) and not bare,
         say.IDLE_DERIVATIVE((bare or idle)[0].span, names=listed, variables=variables),
     )
+
+
+def _without_cycles(dependent: dict[str, tuple[Term, ...]]) -> dict[str, tuple[Term, ...]]:
+    """Of y(x) and x(y), only the first can be drawn."""
+    kept: dict[str, tuple[Term, ...]] = {}
+
+    def leads_to(name: str, variable: Term) -> bool:
+        target = target_of(variable) or ""
+        return target == name or any(leads_to(name, other) for other in kept.get(target, ()))
+
+    for name, variables in dependent.items():
+        kept[name] = tuple(variable for variable in variables if not leads_to(name, variable))
+    return kept
 
 
 def _with_random_variables(claim: Claim) -> Generalised | None:

@@ -451,6 +451,7 @@ class Chance(Term):
     head: str
     own: tuple[Event, ...]
     given: tuple[Event, ...] = ()
+    parameters: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)

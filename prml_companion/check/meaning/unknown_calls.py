@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ..syntax import tree
 from ..syntax.tree import Name, Node
+from ..tex.vocabulary import GREEK
 from . import names, terms
 from .calls import ARGUMENT, primed
 from .dots import fill_dots
@@ -97,26 +98,27 @@ def _density(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     if own.letter in DENSITY_HEADS or (names_variables and own.letter == "f"):
         own = replace(own, letter="p")
     head, indices = as_member(resolve, own)
-    is_parameter = isinstance(parameter := own.sub.content.only if own.sub else None, Name) and (
-        parameter.bold or parameter.letter[0] == "\\"
+    density = terms.Chance(head, events, given, indices + _parameters(resolve, own))
+    return factors.called(resolve, replace(name, sup=rest.sup), _in_standard_events(density))
+
+
+def _parameters(resolve: Resolver, name: Name) -> tuple[Term, ...]:
+    r"""The Greek or bold letter in the subscript of ``q_\phi`` or ``f_\mathbf{w}``."""
+    letter = name.sub.content.only if name.sub else None
+    is_one = (
+        isinstance(letter, Name) and not letter.children and (letter.bold or letter.letter in GREEK)
     )
-    values = [resolve(parameter)] if parameter and is_parameter else indices
-    given += tuple(terms.Event(f"_{at}", value) for at, value in enumerate(values))
-    return factors.called(resolve, replace(name, sup=rest.sup), _chance(head, events, given))
+    return (resolve(letter),) if letter and is_one else ()
 
 
-def _chance(head: str, own: tuple[terms.Event, ...], given: tuple[terms.Event, ...]) -> Term:
+def _in_standard_events(density: terms.Chance) -> Term:
     r"""The chance that X is below or above x follows from those of X = x and ``X \le x``."""
-    variable, sign = next(
-        ((own[0].label.removesuffix(s), s) for s in ("<", ">", r"\ge") if own[0].label.endswith(s)),
-        ("", ""),
-    )
-    if not sign or own[1:]:
-        return terms.Chance(head, own, given)
-    at, up_to = (
-        terms.Chance(head, (replace(own[0], label=variable + ending),), given)
-        for ending in ("", r"\le")
-    )
+    event, *others = density.own
+    sign = next((sign for sign in ("<", ">", r"\ge") if event.label.endswith(sign)), "")
+    if not sign or others:
+        return density
+    labels = (event.label.removesuffix(sign) + ending for ending in ("", r"\le"))
+    at, up_to = (replace(density, own=(replace(event, label=label),)) for label in labels)
     below = up_to if sign == ">" else terms.difference(up_to, at)
     return below if sign == "<" else terms.difference(terms.number(1), below)
 
@@ -157,6 +159,7 @@ def _function(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     if text_of(rest.sup) == "-1" and not name.bold:  # the inverse function is one more unknown
         own, rest = replace(own, sup=rest.sup), tree.Scripts()
     stem, indices = as_member(resolve, own)
+    indices += _parameters(resolve, own)
     listed = arguments.items + arguments.given
     values = tuple(event.value for event in events_of(resolve, listed))
     head = resolve.spelled(own, f"{stem}({',' * (len(listed) - 1)})")

@@ -103,7 +103,9 @@ def separate(tokens: Tokens, depth: int, first: bool) -> tuple[list[Token], list
     role = Role.STEP
     for word, piece in pieces:
         assert word is not None
-        has_relation, opening = bool(find(piece, RELATIONS)), first_visible(piece)
+        is_choice = pattern("alternative").fullmatch(word.text.strip(" ,"))
+        content = inside(trim(_without_afterthoughts(list(piece)))) if is_choice else None
+        has_relation, opening = bool(find(content or piece, RELATIONS)), first_visible(piece)
         role, is_empty = _role(word, role), not last_visible(kept)
         if word.text in ("(", "["):
             remarks += remarks_in(piece)
@@ -123,7 +125,7 @@ def separate(tokens: Tokens, depth: int, first: bool) -> tuple[list[Token], list
         elif opening in IMPLICATIONS:
             kept += piece
         elif has_relation and role == Role.STEP:
-            joint = OR if pattern("alternative").fullmatch(word.text.strip(" ,")) else ";"
+            joint = OR if is_choice else ";"
             kept = [*_without_afterthoughts(kept), op(joint, word), *piece]
         elif has_relation:
             remarks.append(Remark(role, _without_afterthoughts(piece)))

@@ -197,7 +197,7 @@ class Parser:
             while self.peek() in ("+", "-"):
                 signs.append(self.take())
             term = tree.Dots(span=self.take().span) if self.peek() == DOTS else self.term()
-            if sum(sign.text == "-" for sign in signs) % 2:
+            if sum(sign.text == "-" for sign in signs) % 2 and not isinstance(term, tree.Dots):
                 term = tree.Negative(term, span=self.since(signs[0].span))
             terms.append(term)
         return tree.Sum(tuple(terms), span=self.since(terms[0].span)) if terms[1:] else terms[0]

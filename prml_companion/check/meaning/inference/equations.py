@@ -58,7 +58,9 @@ class Equations:
         """The density of a variable that has been given a distribution."""
         point = terms.Symbol("#point")
         for part in dict.fromkeys(p for p in reach(*sides) if isinstance(p, terms.Chance)):
-            for name, (law, origin) in self.laws.items() if len(part.own) == 1 else ():
+            for name, (law, origin) in (
+                self.laws.items() if len(part.own) == 1 and part.head == "p" else ()
+            ):
                 label = names.variable_label(self._resolve.spellings.get(name) or Name(name))
                 if label == part.own[0].label and names_in(*part.given) <= names_in(law):
                     left = replace(part, own=(terms.Event(label, point),))
@@ -100,7 +102,13 @@ class Equations:
             if right and left not in right.walk() and not _is_unreadable(right):
                 indices = index_letters(left.walk())
                 variables = probe.variables & (names_in(right) | indices)
-                rule = Rule(left, right, variables, equality.span, is_sure=equality.is_near)
+                rule = Rule(
+                    left,
+                    right,
+                    variables,
+                    equality.span,
+                    is_sure=equality.is_near and equality.is_given,
+                )
                 self._rules[id(equality)] = rule
         return self._rules[id(equality)]
 
@@ -152,7 +160,8 @@ class Equations:
         used = names_in(*sides)
         for written in reversed(self._nearby.section):
             for statement, run in reversed(written.chains):
-                if run[-1].span.end > self._chain.start or run[1].span == self._chain:
+                is_unfit = run[1].span == self._chain or run[-1].span in written.failed
+                if run[-1].span.end > self._chain.start or is_unfit:
                     continue
                 ends = run[-2:] if not run[-1].letters else [run[0], run[-1]]
                 is_slope = any(
@@ -163,7 +172,7 @@ class Equations:
                 if not left or not right or _is_unreadable(left) or _is_unreadable(right):
                     continue
                 if any(
-                    isinstance(p, terms.Integral | terms.Limit | terms.Expectation)
+                    isinstance(p, terms.Integral | terms.Limit | terms.Expectation | terms.Chance)
                     for p in reach(left, right)
                 ):
                     continue

@@ -34,7 +34,7 @@ def fitted(
         for whole in wholes:
             unification(whole)
         cost = sum(costs[name][kind] for name, kind in zip(names, kinds, strict=True))
-        rank = cost + 3 * len(unification.clashes)
+        rank = cost + len(unification.clashes)
         heapq.heappush(waiting, (rank, cost, len(seen), kinds, unification))
 
     add(tuple(next(iter(costs[name])) for name in names))

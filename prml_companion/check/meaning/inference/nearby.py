@@ -16,12 +16,15 @@ _EQUALS = ("=", ":=", "=:")
 
 
 class Equality(NamedTuple):
-    """Two sides of a chain of equal signs. ``is_near`` if no heading parts it from the display."""
+    """Two sides of a chain of equal signs.
+
+    It ``is_near`` if no heading parts it from the display, and ``is_given`` unless it is a later step.
+    """
 
     left: Node
     right: Node
-    statement: Statement
     is_near: bool
+    is_given: bool
 
     @property
     def span(self) -> Span:
@@ -34,6 +37,8 @@ class Written:
 
     statements: list[Statement]
     section: int
+    is_display: bool = False
+    explains: bool = False  # it stands after a "where"
     #: The right sides of its relations that have failed.
     failed: set[Span] = field(default_factory=set)
 
@@ -101,8 +106,10 @@ class Nearby:
                     side.span == step or side.span in written.failed for side in statement.sides[1:]
                 ):
                     continue
+                is_a_step = written.is_display and statement.role == Role.STEP
+                is_given = statement.span.start < step.start or not is_a_step or written.explains
                 pairs = [(run[0], run[-1]), (run[-1], run[0]), *[(run[0], run[1])] * bool(run[2:])]
-                yield from (Equality(left, right, statement, is_near) for left, right in pairs)
+                yield from (Equality(left, right, is_near, is_given) for left, right in pairs)
 
     def has_mentioned(self, letter: str, before: Span) -> bool:
         """Whether a relation of the section has had this letter."""

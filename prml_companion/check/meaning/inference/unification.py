@@ -247,7 +247,7 @@ class Unification:
             case terms.Density():
                 return self._density(term)
             case terms.Chance():
-                self._visit(*(event.value for event in term.own + term.given))
+                self._visit(*term.children)
                 return SCALAR
         return self._of_array(term)
 
