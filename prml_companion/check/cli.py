@@ -32,6 +32,7 @@ inferred from use, and each verdict says what it assumed. A declaration in
 ordinary mathematics settles the matter:
 
   Let $A \in \mathbb{R}^{n \times n}$, $x \in \mathbb{R}^n$ and $c > 0$.
+  $$ \frac{\partial}{\partial x} (c \, x^T A x) = c (A + A^T) x $$
 
 To leave a line out, end it with the TeX comment  % check: exempt REASON"""
 

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import asdict
 from importlib.metadata import version
 
 import nbformat
@@ -16,7 +17,7 @@ from prml_companion.check.diagnostics import limits
 COMMAND = [sys.executable, "-m", "prml_companion.check"]
 HOLDS = "Let $a, b > 0$.\n\n$$\\ln(ab) = \\ln a + \\ln b$$\n"
 FAILS = HOLDS + "\n$$\n\\ln(a + b)\n= \\ln a + \\ln b\n$$\n"
-UNCHECKED = HOLDS + "\n$$a + c = c + a$$\n"
+UNCHECKED = HOLDS + "\n$$a + c = 2a$$\n"
 EXEMPT = "$$\na + c = c + a % check: exempt an axiom\n$$\n"
 SLIP = HOLDS + "\n$$\na + b = ab % check: refute\n$$\n"
 
@@ -61,7 +62,8 @@ def test_json_agrees_with_the_function_and_lists_every_record(write, capsys):
     report = check_file(path, seed=3)
     fields = ("file", "line", "column", "end_column", "status", "code", "message")
     assert records(capsys) == [
-        {name: getattr(v, name) for name in fields} | {"assumptions": list(v.assumptions)}
+        {name: getattr(v, name) for name in fields}
+        | {"assumptions": list(v.assumptions), "repair": v.repair and asdict(v.repair)}
         for v in report.all
     ]
     assert [(v.line, v.status) for v in report] == [
@@ -153,7 +155,7 @@ def test_a_closed_output_changes_no_exit_status(write, closing, text, status):
 
 
 def test_a_fault_of_the_checker_is_unchecked(capsys, monkeypatch):
-    def broken(path, seed, strict):
+    def broken(path, options):
         yield Verdict(path, 4, "holds", "")
         raise KeyError("x")
 

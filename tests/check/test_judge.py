@@ -116,4 +116,4 @@ def test_what_a_fork_is_fed_does_not_reach_its_parent():
     fork = session.fork()
     fork.feed(definition)
     assert [finding.outcome.code for finding in fork.feed(use)] == ["agrees"]
-    assert [finding.outcome.code for finding in session.feed(use)] == ["undeclared"]
+    assert [finding.outcome.code for finding in session.feed(use)] == ["unstated"]

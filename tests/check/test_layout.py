@@ -17,22 +17,29 @@ def marked(source, carets):
 
 
 def test_the_place_the_row_and_the_code():
-    head, source, carets, *_ = printed("Let $a > 0$.", "$$ a + a = 3 a $$")
+    head, source, carets, instead, *_ = printed("Let $a > 0$.", "$$ a + a = 3 a $$")
     assert re.fullmatch(r"note\.md:3:12: fails: .+ \[differs\]", head)
     assert source == "    3 | $$ a + a = 3 a $$"
-    assert carets == "      |            ^^^"
+    assert carets == "      |            ^"
+    assert instead == "      |            2"
+
+
+def test_without_a_repair_the_whole_side_is_marked():
+    _, source, carets, values, *_ = printed("Let $a > 0$.", "$$ a + a = 17 a $$")
+    assert marked(source, carets) == "17 a"
+    assert values.split()[0] == "left"
 
 
 def test_an_undeclared_name_is_marked_and_not_its_whole_side():
     head, source, carets, _ = printed("Let $a > 0$.", r"$$ a + a = 2 a + \zeta_0 a $$")
-    assert re.fullmatch(r"note\.md:3:18: unchecked: .+ \[undeclared\]", head)
+    assert re.fullmatch(r"note\.md:3:18: unchecked: .+ \[unstated\]", head)
     assert marked(source, carets) == r"\zeta_0"
 
 
 @pytest.mark.parametrize(("words", "width"), [("故に", 4), ("e\u0301", 1), ("\t", 1)])
 def test_the_mark_allows_for_the_width_of_characters(words, width):
     _, _, carets, *_ = printed("Let $a > 0$.", f"Thus {words}: \\[ a + a = 3a \\]")
-    assert carets == "      | " + " " * (len("Thus : \\[ a + a = ") + width) + "^^"
+    assert carets == "      | " + " " * (len("Thus : \\[ a + a = ") + width) + "^"
 
 
 def test_a_long_row_is_cut_down_to_the_fault():
@@ -44,7 +51,7 @@ def test_a_long_row_is_cut_down_to_the_fault():
 def test_matrices_are_laid_out_in_rows_and_columns():
     matrix = r"\begin{pmatrix} 1 & -20 \\ 300 & 4 \end{pmatrix}"
     lines = printed("", f"$$ {matrix}^T = {matrix} $$")
-    assert lines[3:5] == [
+    assert lines[4:6] == [
         "        left = [   1  300 ]   right = [   1  -20 ]",
         "               [ -20    4 ]           [ 300    4 ]",
     ]

@@ -93,7 +93,7 @@ def test_a_relation_in_brackets_or_a_script_is_no_step():
 
 
 def test_what_cannot_be_read_spoils_its_own_side_alone():
-    (chain,) = statements(r"a = b + \nonsense = c")
+    (chain,) = statements(r"a = b + \cup = c")
     spoiled = [any(isinstance(n, tree.Unreadable) for n in side.walk()) for side in chain.sides]
     assert spoiled == [False, True, False]
 

@@ -387,6 +387,11 @@ TRUE_SLIP = Sentence("this is shown as a slip, but it is <verdict>")
 CONVERGES_IF = Sentence("it converges there if <condition>, which is not stated")
 OTHER_SIDE_FINITE = Sentence("<problem>, while the <side> side is <value>, <where>")
 ROUGHLY = Sentence("about <value>")
+ONE_SIDE_ONLY = Message(
+    UnstatedError,
+    "this does not follow as written: only one side has <names>, and no equation nearby "
+    "accounts for that",
+)
 AS_IT_STANDS = Sentence("as it stands")
 AT_VALUES = Sentence("at <values>")
 ON_LINE = Sentence("<text> (line <line>)")
@@ -401,7 +406,10 @@ WHOLE_PRODUCT = Sentence("the logarithm is of the whole product")
 OTHER_LAYOUT = Sentence("derivatives by a vector are in the transposed layout")
 LOOSE_PROPORTION = Sentence(r"\propto means up to an added constant")
 AS_COLUMN = Sentence("a list in brackets is a column")
-IN_BITS = Sentence("information is in bits")
+OTHER_PRIME = Sentence("the prime has its other meaning here")
+POWER_INSIDE = Sentence("E(...)^2 is the mean of the square")
+OTHER_D = Sentence("d has its other meaning here, as a differential or a symbol")
+IN_BITS = Sentence("information is in bits, so that log is to base 2")
 WIDE_SLASH = Sentence("a slash divides by all of the product after it")
 WHOLE_LOGARITHM = Sentence(r"a power after \ln(...) is that of the logarithm")
 ADDED_CONSTANT = Sentence("the last term is any constant")

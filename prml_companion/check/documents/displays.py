@@ -17,6 +17,7 @@ _PARAGRAPH_ENDS = re.compile(
     r"(?:\n[ \t]*\n|\\item|\\end\{(?:center|itemize|enumerate)\})"
 )
 _SENTENCE_SO_FAR = re.compile(r"(?:[^\W\d_]|[,(、|])[ \t*_]*\$\$\Z")
+_ESCAPED_BRACE = re.compile(r"\\(\\[{}])")
 _WORDS_FOLLOW = re.compile(r"\$\$[ \t*_,;:)、-]*[^\W\d_]|\$\$[.。][ \t]*[^\W\d_]")
 _PUNCTUATION_FOLLOWS = re.compile(r"\$\$[ \t]*[.,;:)、。|]")
 
@@ -28,6 +29,9 @@ def with_displays_settled(events: list[Event], text: str, markdown: bool) -> lis
     for at, event in enumerate(events):
         if not isinstance(event, Math):
             continue
+        if markdown and 0 < event.tex.count(r"\\{") == event.tex.count(r"\\}"):
+            # Escaped for a renderer that strips one backslash before the mathematics is read.
+            events[at] = event = replace(event, tex=_ESCAPED_BRACE.sub(r" \1", event.tex))
         if not event.display and _is_a_paragraph(events, at):
             events[at] = replace(event, display=True)
         elif markdown and _is_in_a_sentence(event, text, has_single_dollars):

@@ -5,24 +5,29 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from ..diagnostics import Code, Problem
+from ..diagnostics import NOWHERE, Code, Problem
 from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.claims import Claim
 from ..meaning.dependence import names_in, reach
 from ..meaning.inference import Guess
+from ..meaning.inference.fitting import unknown_of
+from ..meaning.inference.lowering import label_of
+from ..meaning.inference.sets import shown
 from ..meaning.names import UnknownName
 from ..syntax.tree import Name, Node
 from ..tex.vocabulary import is_a_macro
 from .edits import Slip, is_evidence
 from .guessing import Guesser, Reading, Search
 from .outcomes import Outcome
+from .readings import strangers
 from .repairs import Mended, mendings
 
 #: How many edits of a side are tried in each of the first readings.
 _EDITS = (90, 40, 20, 20)
 _MOST_WORK = 10_000  # operations, after which no further reading is repaired
 _MOST_CANDIDATES = 3
+_REMOTE = ("bits", "other prime", "other d", "power inside a mean")
 
 
 def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
@@ -43,12 +48,24 @@ def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
 
 
 def _undecided(guesser: Guesser, at: int, search: Search) -> Outcome:
-    sides = (guesser.sketch().chain.side(own) for own in (at, at + 1))
+    sides = guesser.sketch().chain.side(at), guesser.sketch().chain.side(at + 1)
     if cause := _unread_in(*sides):
         return replace(Outcome.of(cause), status="unchecked")
     letters = guesser.statement.sides[at].letters | guesser.statement.sides[at + 1].letters
     if macro := min(filter(is_a_macro, letters), default=None):
         return Outcome.of(UnknownName(Name(macro)))
+    if lone := sorted(name for name in strangers(sides)[1] if name[0] != "#")[:3]:
+        place = next(
+            (
+                p.span
+                for p in reach(*sides)
+                if unknown_of(p) == lone[0]
+                or isinstance(p, terms.Member)
+                and label_of(p) == lone[0]
+            ),
+            NOWHERE,
+        )
+        return Outcome.of(say.ONE_SIDE_ONLY(place, names=", ".join(map(shown, lone))))
     return search.general.doubted(say.DOES_NOT_FOLLOW()) if search.general.fails else search.general
 
 
@@ -58,7 +75,7 @@ def _unread_in(*sides: terms.Term) -> Problem | None:
 
 
 def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
-    readings = (reading for reading in search.near_misses if _can_convict(at, reading))
+    readings = (reading for reading in search.near_misses if _can_convict(reading))
     limit = guesser.trials.spent + _MOST_WORK
     for reading, most in zip(readings, _EDITS, strict=False):
         if guesser.trials.spent > limit:
@@ -76,11 +93,18 @@ def _repaired(guesser: Guesser, at: int, search: Search) -> Outcome | None:
     return None
 
 
-def _can_convict(at: int, reading: Reading) -> bool:
-    """Not by a side that was not read, nor by what a name meant under another heading."""
-    sides = reading.sketch.chain.sides[at : at + 2]
+def _can_convict(reading: Reading) -> bool:
+    """Not where the notation itself was a guess, nor by an equation that may not apply."""
+    sketch, claim = reading.sketch, reading.inferred.claim
+    sides = claim.left, claim.right
     is_unread = any(isinstance(side, terms.Arbitrary) and side.cause for side in sides)
-    return not is_unread and all(rule.is_sure for rule in reading.guess.rules)
+    functions = (sketch.hints.spelling(name).letter for name in claim.model.codomains)
+    is_guessed = (
+        any(map(is_a_macro, functions)) or "conj" in claim.left.written | claim.right.written
+    )
+    is_remote = sketch.chain.resolve.scope.usage in _REMOTE or terms.INFINITY in sides
+    is_sure = all(rule.is_sure for rule in reading.guess.rules)
+    return is_sure and not (is_unread or is_guessed or is_remote)
 
 
 def _confirmed(guesser: Guesser, at: int, reading: Reading, most: int) -> Iterator[Mended]:

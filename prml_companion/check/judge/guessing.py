@@ -22,6 +22,7 @@ from .trials import Trials
 
 _MOST_WORK = 15_000  # operations, after which no further reading of a step is tried
 _MOST_COMPUTED = 4  # readings whose integrals are worked out
+_WITH_OTHER_USAGE = 2  # sets of equations that are tried in each other usage of the notation
 _MOST_PREMISES = 2
 _MOST_VARIABLES = 3
 _INDEPENDENT: set[Narrowing] = {"independent"}
@@ -86,7 +87,7 @@ class Guesser:
             except Problem as problem:
                 search.general = Outcome.of(problem)
                 continue
-            if not _has_guesswork(general, sides):
+            if not (self.setting.is_casual or _has_guesswork(general, sides)):
                 return None
             claim = general.inferred.claim
             if (not lone or claim.up_to or claim.sign != "=") and self.trials.survives(
@@ -150,7 +151,8 @@ class Guesser:
         strict, computed = self.setting.strict, 0
         letters = self.statement.sides[at].letters | self.statement.sides[at + 1].letters
         is_loose = self.statement.signs[at] != "=" or _has(written, terms.Unspecified)
-        for rules, sides in islice(with_equations(sketch, written, letters), 1 if strict else None):
+        most = 1 if strict else _WITH_OTHER_USAGE if sketch.chain.resolve.scope.usage else None
+        for rules, sides in islice(with_equations(sketch, written, letters), most):
             lone = set() if is_loose else strangers(sides)[1]
             is_lopsided = has_calculus(sides[:1]) != has_calculus(sides[1:]) and not _has(
                 sides, terms.Chance, terms.Expectation

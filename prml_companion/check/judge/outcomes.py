@@ -17,6 +17,9 @@ USAGES = {
     "other layout": say.OTHER_LAYOUT,
     "proportional logarithm": say.LOOSE_PROPORTION,
     "column": say.AS_COLUMN,
+    "other prime": say.OTHER_PRIME,
+    "power inside a mean": say.POWER_INSIDE,
+    "other d": say.OTHER_D,
     "bits": say.IN_BITS,
     "wide slash": say.WIDE_SLASH,
     "power of a logarithm": say.WHOLE_LOGARITHM,
@@ -36,6 +39,7 @@ class Outcome:
         rests_on: The places where the note says what the verdict rests on.
         guesses: What else it rests on, in words.
         is_narrow: Whether it needed a premise or the prose.
+        is_inferred: Whether it has undeclared names.
         repair: A small edit that would make it true.
     """
 
@@ -49,6 +53,7 @@ class Outcome:
     rests_on: tuple[Span, ...] = ()
     guesses: tuple[str, ...] = ()
     is_narrow: bool = False
+    is_inferred: bool = False
     repair: Repair | None = None
 
     @classmethod

@@ -30,6 +30,7 @@ from .setting import Setting
 from .surroundings import Surroundings
 
 _BOX = 100  # the level of an exercise or the like, below every heading
+_CASUAL = 3  # more claims with undeclared names than without
 LOOK_AHEAD = 24  # events
 _FIRST_SIGN = re.compile(
     r"(?:\s|&|\\begin\{[\w*]+\}|\\label\{[^{}]*\}|\\q?quad|\\[,; ])*(\\[A-Za-z]+|.)"
@@ -62,6 +63,7 @@ class Session:
         self._sections = [(0, Scope(Builtins(FUNCTIONS, DENSITIES, ENTRYWISE)))]
         self._passage = Passage(heeded=not strict)
         self._thread = Thread()
+        self._casualness = 0  # claims with undeclared names, less those without
         self._last_lead, self._was_listed = Lead(), False
 
     def fork(self) -> Session:
@@ -147,8 +149,13 @@ class Session:
             ]
             statements = continued(statements, self._thread)
             written = self._surroundings.add(math, statements)
-            setting = replace(setting, nearby=cache(partial(self._nearby, ahead)))
+            nearby = cache(partial(self._nearby, ahead))
+            setting = replace(setting, nearby=nearby, is_casual=self._casualness >= _CASUAL)
             found = judge_display(statements, rows, self._scope, setting, self._thread)
+            tried = (
+                f.outcome for f in found if f.outcome.status in ("holds", "fails", "unchecked")
+            )
+            self._casualness += sum(1 if outcome.is_inferred else -1 for outcome in tried)
             written.failed.update(finding.side for finding in found if finding.outcome.fails)
         except (Problem, RecursionError) as error:
             problem = error if isinstance(error, Problem) else say.TOO_DEEP(limit=limits.NESTING)

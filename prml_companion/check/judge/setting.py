@@ -18,6 +18,7 @@ class Setting:
         afterword: Gives a scope that also has what the display's reasons say, and the rest of
             its sentence, as in "provided that a > 1"; or None if there is no such thing.
         nearby: Gives the formulas around the display.
+        is_casual: Whether the note has so far left most of its names undeclared.
         repairs: Whether to look for the repair of a line that fails anyway.
         doubts: Whether a failure may be put down to a relation that was perhaps a premise.
     """
@@ -29,6 +30,7 @@ class Setting:
     passing: tuple[Premise, ...] = ()
     afterword: Callable[[Scope], Scope | None] = lambda _: None
     nearby: Callable[[], Nearby] = Nearby
+    is_casual: bool = False
     repairs: bool = True
     doubts: bool = True
 

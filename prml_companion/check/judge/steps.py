@@ -10,7 +10,7 @@ from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.chains import Chain, read_chain
 from ..meaning.claims import Claim
-from ..meaning.dependence import mentioned, reach
+from ..meaning.dependence import mentioned, names_in, reach
 from ..meaning.names import UnknownName
 from ..meaning.readings import Reading, narrower
 from ..meaning.scope import Grade, Scope
@@ -68,13 +68,27 @@ class Steps:
     def judge(self, at: int, strict: bool = False) -> Outcome:
         """Relation ``at`` as a claim. With ``strict``, only marked premises count."""
         outcome = self._as_declared(at, strict or self.setting.strict)
-        if outcome.status != "unchecked" or outcome.code not in _GUESSABLE or strict:
+        is_casual = self.setting.is_casual and not self.setting.strict and not strict
+        if is_casual and outcome.fails and not self._has_evidence(at, outcome):
+            return outcome.doubted(say.DOES_NOT_FOLLOW())
+        is_open = outcome.code in _GUESSABLE or (is_casual and outcome.code == Code.DOMAIN)
+        if outcome.status != "unchecked" or not is_open or strict:
             return outcome
         found = self.guesser.search(at)
-        if not isinstance(found, Search):
-            return found or outcome
-        self.guessed.add(at)
-        return verdict_on(self.guesser, at, found)
+        if isinstance(found, Search):
+            self.guessed.add(at)
+            found = verdict_on(self.guesser, at, found)
+        return replace(found, is_inferred=True) if found else outcome
+
+    def _has_evidence(self, at: int, failure: Outcome) -> bool:
+        """In a note that declares little, even what it does declare may not tell the whole story."""
+        sides = self._terms(at)
+        is_arithmetic = len(sides) == 2 and not names_in(*sides)
+        return is_arithmetic or bool(self.repair(at, self._failed_in(at, failure)))
+
+    def _failed_in(self, at: int, failure: Outcome) -> Reading | None:
+        least = Grade.MARKED if self.setting.strict else Grade.STATED
+        return self._reading(at, least) if failure.is_narrow else None
 
     def _as_declared(self, at: int, strict: bool) -> Outcome:
         outcome = judge_claim(self.general, at, self._trials, strict)
@@ -124,9 +138,9 @@ class Steps:
         is_equation = self.statement.signs[at] in ("=", r"\propto")
         if not (outcome.fails and is_equation and self.setting.repairs) or at in self.guessed:
             return outcome
-        least = Grade.MARKED if self.setting.strict else Grade.STATED
-        reading = self._reading(at, least) if outcome.is_narrow else None
-        return replace(outcome, repair=self.repair(at, reading, lambda _: True))
+        return replace(
+            outcome, repair=self.repair(at, self._failed_in(at, outcome), lambda _: True)
+        )
 
     def _terms(self, at: int) -> list[terms.Term]:
         return [side for side in self.general.sides[at : at + 2] if isinstance(side, terms.Term)]

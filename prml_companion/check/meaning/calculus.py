@@ -94,6 +94,8 @@ def _derivative(resolve: Resolver, node: tree.Derivative) -> Term:
 
 @resolves(tree.Gradient)
 def _gradient(resolve: Resolver, node: tree.Gradient) -> Term:
+    if resolve.scope.habits and not node.variable and (primed := _as_primed(node)):
+        return resolve(primed)
     variable, body = (
         resolve(node.variable or _implied_variable(resolve, node.body)),
         resolve(node.body),
@@ -101,6 +103,16 @@ def _gradient(resolve: Resolver, node: tree.Gradient) -> Term:
     for _ in range(node.order):
         body = terms.Derivative(body, variable, resolve.follows("other layout"))
     return body
+
+
+def _as_primed(node: tree.Gradient) -> tree.Node | None:
+    r"""In ``\nabla f(a)^T b`` the gradient is that of f alone, taken at a."""
+    head, *rest = tree.factors_of(node.body)
+    point = names.in_round_brackets(rest[0].base) if rest else None
+    if not (isinstance(head.base, tree.Name) and point and isinstance(point.only, tree.Name)):
+        return None
+    slope = tree.Factor(replace(head.base, primes=node.order), span=head.span)
+    return None if head.base.is_word else tree.Product((slope, *rest), span=node.span)
 
 
 def _implied_variable(resolve: Resolver, body: tree.Node) -> tree.Node:

@@ -20,11 +20,11 @@ from .terms import Term
 ARGUMENT = "#argument"
 
 
-def primed(primes: int, argument: Term, body: Term) -> Term:
-    """The derivative that the primes ask for, of a body in ``ARGUMENT``."""
+def primed(primes: int, argument: Term, body: Term, variable: str = ARGUMENT) -> Term:
+    """The derivative that the primes ask for, of a body in ``variable``."""
     for _ in range(primes):
-        body = terms.Derivative(body, terms.Symbol(ARGUMENT))
-    return terms.Substitution(body, ((terms.Symbol(ARGUMENT), argument),))
+        body = terms.Derivative(body, terms.Symbol(variable))
+    return terms.Substitution(body, ((terms.Symbol(variable), argument),))
 
 
 def _is_used_bare(name: Name, arguments: tree.Listing) -> bool:
@@ -162,9 +162,8 @@ def _built_in_function(resolve: Resolver, name: Name, factors: Factors) -> Term 
 def _base_of_logarithm(resolve: Resolver, name: Name) -> Term | None:
     if name.sub:
         return resolve(name.sub.content.only or name.sub.content)
-    scope = resolve.scope
-    return (
-        terms.number(scope.log_base)
-        if scope.follows_prose and scope.log_base and name.letter == "log"
-        else None
-    )
+    if name.letter != "log":
+        return None
+    base = resolve.scope.log_base if resolve.scope.follows_prose else None
+    base = 2 if resolve.follows("bits") else base
+    return terms.number(base) if base else None

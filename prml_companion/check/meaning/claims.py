@@ -16,6 +16,9 @@ Usage = Literal[
     "power of a logarithm",
     "added constant",
     "column",
+    "other prime",
+    "other d",
+    "power inside a mean",
 ]
 
 

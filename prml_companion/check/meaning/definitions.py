@@ -165,8 +165,8 @@ def _can_be_a_function(head: Name, arguments: tree.Listing, right: Node, scope: 
     listed = arguments.items + arguments.given
     if arguments.divider == r"\|" or not all(_is_parameter(item) for item in listed):
         return False
-    if head.letter in DENSITY_HEADS:
-        return True
+    if head.letter in DENSITY_HEADS or (head.letter == "d" and head.upright):
+        return head.letter != "d"
     has_power = any(isinstance(item, Name) and item.sup for item in listed)
     if operators.is_standard(head) and (
         not operators.is_italic(head) or (has_power and head.letter == "E")

@@ -152,6 +152,14 @@ def _operator(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
         return None
     if function is _information and bracket.content.only:
         return None  # an identity matrix times something
+    powered = factors.rest[0]
+    if (
+        function is _mean
+        and resolve.scope.habits
+        and powered.suffixes
+        and resolve.follows("power inside a mean")
+    ):
+        return _mean(resolve, name, tree.Listing((tree.Product((factors.take(),)),)))
     if function is None:
         raise say.NOT_COMPUTED(name.span, name=name.letter)
     return factors.called(resolve, name, function(resolve, name, bracket.content))

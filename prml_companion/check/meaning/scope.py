@@ -201,6 +201,7 @@ class Habits:
         integrated: The variables of integrals, with the latest last.
         gradient: The variable of the latest gradient.
         differentiated: The letters that stand alone under a derivative.
+        has_differentials: Whether an italic d in the chain is more likely that than a symbol.
     """
 
     bare: frozenset[str]
@@ -209,6 +210,7 @@ class Habits:
     integrated: tuple[Node, ...]
     gradient: Node | None
     differentiated: frozenset[str]
+    has_differentials: bool
 
 
 @dataclass(eq=False)

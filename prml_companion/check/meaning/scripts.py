@@ -50,7 +50,17 @@ def scripted(resolve: Resolver, term: Term, scripts: tree.Scripts) -> Term:
     if scripts.sub is not None:
         term = terms.Entry(term, index_terms(resolve, names.slots(scripts.sub)))
         refuse_ambiguous_entry(term, scripts.sup)
+    habits = resolve.scope.habits
     for _ in range(scripts.primes):
+        if (
+            habits
+            and "'" not in habits.transposes
+            and not isinstance(term, terms.Symbol | terms.Member)
+        ):
+            variables = map(resolve, reversed((tree.Name("x"), *habits.integrated)))
+            if variable := next((v for v in variables if v.written <= term.written), None):
+                term = terms.Derivative(term, variable)
+                continue
         term = _transpose(term, terms.Broken(say.PRIMED_SCALAR(scripts.span)))
     if scripts.sup is None:
         return term

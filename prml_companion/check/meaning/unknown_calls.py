@@ -10,7 +10,7 @@ from . import names, terms
 from .calls import ARGUMENT, primed
 from .dots import fill_dots
 from .names import DENSITY_HEADS, TRANSPOSES, key, text_of
-from .products import Factors, caller
+from .products import Factors, caller, multiplied
 from .resolver import Resolver
 from .symbols import named
 from .terms import Term
@@ -151,6 +151,21 @@ def _increment(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     )
 
 
+@caller(rank=8)
+def _differential(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
+    """``dx`` is the rate at which x changes along some path."""
+    habits, following = resolve.scope.habits, factors.next
+    if not habits or name != Name("d") or "d" in resolve.scope.symbols or not following:
+        return None
+    if following.operator or not (
+        name.upright or habits.has_differentials != resolve.follows("other d")
+    ):
+        return None
+    return terms.Derivative(
+        multiplied(resolve, factors, lambda _: True), terms.Symbol(r"\mathrm{path}")
+    )
+
+
 @caller(rank=9)
 def _function(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     if not (arguments := _arguments(resolve, name, factors)):
@@ -165,6 +180,7 @@ def _function(resolve: Resolver, name: Name, factors: Factors) -> Term | None:
     head = resolve.spelled(own, f"{stem}({',' * (len(listed) - 1)})")
     term: Term = terms.Arbitrary(head, None, indices + values)
     if name.primes:
-        body = terms.Arbitrary(head, None, (*indices, terms.Symbol(ARGUMENT), *values[1:]))
-        term = primed(name.primes, values[0], body)
+        point = f"{ARGUMENT} of {head}"  # which has a shape of its own
+        body = terms.Arbitrary(head, None, (*indices, terms.Symbol(point), *values[1:]))
+        term = primed(name.primes, values[0], body, point)
     return factors.called(resolve, replace(name, sup=rest.sup), term)

@@ -42,7 +42,7 @@ def without_operations(resolve: Resolver, name: Name) -> tuple[Name, tree.Script
     marks, text = resolve.scope.habits.transposes, text_of(name.sup)
     has_no_power = name.bold and names.sup_is_label(name) and text not in marks
     is_label = is_decoration(name.sup) or has_no_power or _LABEL.fullmatch(text)
-    primes = name.primes * ("'" in marks)
+    primes = name.primes and name.primes * (("'" in marks) != resolve.follows("other prime"))
     own = replace(name, sup=name.sup if is_label else None, primes=name.primes - primes)
     return own, tree.Scripts(None, None if is_label else name.sup, primes, span=name.span)
 

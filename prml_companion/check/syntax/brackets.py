@@ -20,13 +20,19 @@ _BARS = {
     r"\lceil": ("ceil", (r"\rceil",)),
 }
 _OTHERWISE = re.compile(r"otherwise|else(?:where)?|o\.?w|sonst|sinon")
+_PROBABILITIES = ("P", "p", "Pr", r"\mathbb{P}")
+_AND = (r"\cap", r"\land", r"\wedge")
 _BACKTRACKING_DEPTH = 12
 
 
 @prefix("(", "[", r"\{", r"\langle")
 def _bracket(parser: Parser, token: Token) -> tree.Node:
     parser.at -= 1
-    content = parser.listing(parser.group())
+    is_of_events = spelled(parser.tokens[max(parser.at - 1, 0) : parser.at]) in _PROBABILITIES
+    tokens = parser.group()
+    if is_of_events:  # their intersection is written as a list
+        tokens = [own._replace(text=",") if own.text in _AND else own for own in tokens]
+    content = parser.listing(tokens)
     return tree.Bracket((token.text, parser.tokens[parser.at - 1].text), content)
 
 

@@ -1,14 +1,11 @@
 """Integrals and their differentials."""
 
-import re
 from collections.abc import Iterator
 
 from ..diagnostics import messages as say
 from ..tex.tokens import DOTS, Token, Tokens, closing, find, spelled, top_level, trim
 from . import tree
 from .parser import Parser, prefix
-
-_MACRO_FOR_D = re.compile(r"\\(?:[dmru]?d|rmd|de|diff?)")
 
 
 def _differential(tokens: Tokens, at: int) -> tuple[Tokens, int] | None:
@@ -68,22 +65,12 @@ def _lift_differential(tokens: Tokens) -> Tokens:
     return tokens
 
 
-def _with_unknown_differentials(tokens: Tokens) -> Tokens:
-    r"""Most authors have a macro of their own for the upright d, such as ``\diff`` or ``\ud``."""
-    return [
-        Token("letter", "d", token.span, upright=True)
-        if _MACRO_FOR_D.fullmatch(token.text)
-        else token
-        for token in tokens
-    ]
-
-
 @prefix(r"\int")
 def _integral(parser: Parser, token: Token) -> tree.Node:
     scripts = parser.scripts()
     if parser.peek() == DOTS:  # a row of integral signs
         parser.take(), parser.take()
-    rest = _lift_differential(_with_unknown_differentials(parser.tokens[parser.at :]))
+    rest = _lift_differential(parser.tokens[parser.at :])
     parser.tokens = [*parser.tokens[: parser.at], *rest]
     starts = (at for surely in (True, False) for at in _own_differentials(rest, surely))
     if (start := next(starts, None)) is None:

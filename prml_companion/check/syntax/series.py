@@ -27,7 +27,10 @@ def _series(parser: Parser, token: Token) -> tree.Node:
         doubts.append(say.NO_UPPER_LIMIT(indices[0].low.span))
     is_sum = token.text == r"\sum"
     letters = {index.variable.letter for index in indices if isinstance(index.variable, tree.Name)}
+    is_negated = is_sum and parser.peek() == "-"
+    start = parser.take().span if is_negated else token.span
     body = parser.operand() if is_sum else _product_body(parser, letters, doubts)
+    body = tree.Negative(body, span=start.to(body.span)) if is_negated else body
     tests = tuple(map(parser.item, conditions))
     return tree.Series(is_sum, indices, tests, body, doubt=next(iter(doubts), None))
 

@@ -336,7 +336,7 @@ class _Respeller:
         text = token.text
         if text in (r"\iint", r"\iiint"):
             self.out.append(op(r"\int", token))
-        elif text == r"\dd":
+        elif text == r"\dd" or (text in words.DIFFERENTIALS and self.ahead(1) != "{"):
             self.out.append(Token("letter", "d", self.since(token), upright=True))
         elif text in (r"\dv", r"\pdv"):
             self.derivative(token)
@@ -368,7 +368,12 @@ class _Respeller:
         while self.ahead(1) == "{":
             arguments += filter(None, [self.argument()])
         name = Token("letter", token.text, token.span)
-        if not arguments:
+        if token.text in words.TRANSPOSES and arguments:
+            self.out += [op("(", token), *arguments[0], op(")", token)]
+            self.emit(op("^", token), [op(r"\top", token)])
+        elif token.text in words.TRANSPOSES and len(self.tokens) == 1:
+            self.out.append(op(r"\top", token))
+        elif not arguments:
             self.out.append(name)
         elif [[item.kind for item in own] for own in arguments] == [["letter"]] and _FONT.search(
             token.text

@@ -54,6 +54,9 @@ IGNORED_WITH_ARGUMENT = _commands(
 )
 # The first argument is a colour or a note; the second is the mathematics.
 DECORATIONS = _commands("textcolor colorbox overset underset stackrel cancelto class style href")
+# What authors usually call their own macros for a transpose, and for the d of a differential.
+TRANSPOSES = _commands("T trans transpose tran")
+DIFFERENTIALS = _commands("d dif diff ud rd md rmd de")
 KERNS = _commands("kern mkern hskip mskip")
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZERS = _commands(
@@ -76,6 +79,7 @@ BARE_WORDS = frozenset({"ln", "log", "exp", "sin", "cos", "tan", "tanh", "det", 
 BARE_CALLS = frozenset(
     {
         "KL",
+        "Pr",
         "tr",
         "Tr",
         "trace",
@@ -125,7 +129,7 @@ SYNONYMS = _aliases(
         ")": r"\rparen",
         "*": r"\ast \* \star ∗",
         "|": r"\vert",
-        r"\mid": "∣",
+        r"\mid": r"∣ \given",
         r"\|": r"\Vert \parallel ‖ ∥",
         r"\{": r"\lbrace",
         r"\}": r"\rbrace",
@@ -145,7 +149,7 @@ SYNONYMS = _aliases(
         r"\Leftarrow": r"\impliedby \Longleftarrow ⇐ ⟸",
         r"\leftarrow": r"\gets \longleftarrow ←",
         r"\Leftrightarrow": r"⟺ \iff \Longleftrightarrow \Updownarrow ⇔",
-        r"\top": r"\intercal ⊤ \T \trans \transpose \tran",
+        r"\top": r"\intercal ⊤",
         r"\cdot": r"\cdotp \vdot \dotproduct · ⋅ ∙",
         r"\times": "×",
         r"\in": "∈",
@@ -159,6 +163,8 @@ SYNONYMS = _aliases(
         r"\dv": r"\derivative",
         r"\pdv": r"\partialderivative \pderivative",
         r"\dd": r"\differential",
+        r"\E": r"\EE",
+        r"\R": r"\RR",
         r"\abs": r"\vqty \absolutevalue",
         r"\expval": r"\ev \expectationvalue",
         r"\eval": r"\evaluated",
@@ -208,8 +214,8 @@ _OPERATORS = _commands(
     "rangle lvert rvert lVert rVert lfloor rfloor lceil rceil mid forall exists because prime "
     "cup cap bigcup bigcap wedge land neg lnot mp oplus ominus oslash bigoplus bigotimes bigvee "
     "bigwedge coprod oint bmod mod pmod pod diamond square uparrow downarrow searrow nearrow not "
-    "emptyset varnothing leftrightarrow atop limsup liminf bot triangle angle given d dif "
-    "diff ud rd md rmd de matrix cases endmatrix endcases input include item par"
+    "emptyset varnothing leftrightarrow atop limsup liminf bot triangle angle "
+    "matrix cases endmatrix endcases input include item par"
 )
 _NO_MACROS = _OPERATORS.union(JOINING, IGNORED, GREEK, ARITY)
 

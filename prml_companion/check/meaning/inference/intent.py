@@ -14,12 +14,14 @@ def intent_among_unknowns(sketch: Sketch, at: int, lead: Lead, is_first: bool) -
     statement, chain = sketch.statement, sketch.chain
     left, right, count = chain.side(at), chain.side(at + 1), len(statement.signs)
     is_equation, is_last = statement.signs[at] in ("=", ":=", r"\propto"), at == count - 1
-    if is_equation and not at and _is_a_name(left, right, sketch):
-        if not sketch.equations.has_one_for(left):
-            return Intent.DEFINITION
-        if lead.says("another") or lead.says("redefinition") or lead.leads_with("premise"):
-            return Intent.REDEFINITION
-        if lead.says("case") or lead.says("update"):
+    if is_equation and not at:
+        is_a_name, is_again = _is_a_name(left, right, sketch), sketch.equations.has_one_for(left)
+        is_another = lead.says("another") or lead.says("redefinition") or lead.leads_with("premise")
+        if is_a_name and (is_another or not is_again):
+            return Intent.REDEFINITION if is_again else Intent.DEFINITION
+        if is_again and (
+            is_another or lead.says("case") or lead.says("condition") or lead.says("update")
+        ):
             return Intent.UNKNOWN
     last = statement.sides[-1]
     if is_equation and is_last and at and isinstance(last, tree.Name):

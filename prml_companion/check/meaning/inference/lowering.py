@@ -9,6 +9,7 @@ from ..claims import Model
 from ..dependence import names_in, reach
 from ..terms import INFINITY, RUNNING, Draw, Term, number, rebuilt
 from .hints import Hints
+from .rewriting import Rule
 
 _RUNNING_LETTERS = frozenset({*"ijkl", RUNNING})
 _COUNTING_LETTERS = frozenset("ijkn")
@@ -84,8 +85,7 @@ class Lowering(Pass):
             case terms.Series(variable=terms.Symbol(key)):
                 return self._series(term, key)
             case terms.Derivative(body, variable):
-                own = self._in_the_font_of(body, variable)
-                return term if own is variable else replace(term, variable=own)
+                return _by_a_variable(term, self._in_the_font_of(body, variable))
             case terms.Integral():
                 return self._integral(term)
             case terms.Limit(variable, target, _, body) if not self._keeps_limits:
@@ -197,6 +197,21 @@ class Lowering(Pass):
             share = terms.difference(*(_step(end, variable, "#end") for end in over[::-1]))
             body = body if has_density and over in _SUPPORTS else terms.Multiply((share, body))
         return terms.WeightedSum(variable, body, span=term.span)
+
+
+def _by_a_variable(term: terms.Derivative, variable: Term) -> Term:
+    """A derivative by an expression treats it as a symbol, or else is one more unknown."""
+    inner = variable.operand if isinstance(variable, terms.Transpose) else variable
+    inner = inner.base if isinstance(inner, terms.Power) and not names_in(inner.exponent) else inner
+    if isinstance(inner, terms.Symbol | terms.Member | terms.Entry):
+        return term if variable is term.variable else replace(term, variable=variable)
+    symbol = terms.Symbol("#by" + "".join(sorted(variable.written)))
+    body = Rule(variable, symbol)(term.body)
+    if body is term.body:
+        return terms.Arbitrary("#slope", None, (term.body, variable), span=term.span)
+    return terms.Substitution(
+        replace(term, body=body, variable=symbol), ((symbol, variable),), span=term.span
+    )
 
 
 def _step(end: Term, point: Term, name: str) -> Term:

@@ -95,6 +95,7 @@ class Nearby:
             (*near.integrated[-8:], *own.integrated),
             [None, *near.gradients, *own.gradients][-1],
             frozenset(near.differentiated),
+            len(own.after_d) > 1 and all(own.after_d),
         )
 
     def equalities(self, step: Span) -> Iterator[Equality]:

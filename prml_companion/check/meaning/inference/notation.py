@@ -24,6 +24,7 @@ class Notation:
         integrated: The variables of integrals.
         gradients: The variables of gradients.
         differentiated: The letters that stand alone under a derivative.
+        after_d: For each plain d, whether a letter or a bracket comes right after it.
         arrays: What is transposed, or stands under a norm.
         marked: What has a prime or a superscript t, as pairs of the mark and the kin.
         squares: What is inverted, or stands under a determinant or a trace.
@@ -38,6 +39,7 @@ class Notation:
     integrated: list[Node] = field(default_factory=list)
     gradients: list[Node] = field(default_factory=list)
     differentiated: set[str] = field(default_factory=set)
+    after_d: list[bool] = field(default_factory=list)
     arrays: set[str] = field(default_factory=set)
     marked: set[tuple[str, str]] = field(default_factory=set)
     squares: set[str] = field(default_factory=set)
@@ -81,8 +83,12 @@ class Notation:
             case tree.Derivative(body=body) | tree.Gradient(body=body):
                 self._add_derivative(node, body)
                 children = children[:-1] if isinstance(body, Name) else children  # f may be called
+        # It is the gradient of f that may be transposed, not f.
+        heads = _factors_in(node.body)[:1] if isinstance(node, tree.Gradient) else ()
+        scalars = {names.kin(head) for head in heads if not head.sup} - self.arrays
         for child in children:
             self._add(child)
+        self.arrays -= scalars
 
     def _add_derivative(self, node: Node, body: Node) -> None:
         head, arguments = names.as_call(body) or (body, None)
@@ -101,6 +107,7 @@ class Notation:
                 isinstance(bracket, tree.Bracket) and scripts is base
             )
             self._add_scripts(base, scripts, is_before_a_factor)
+        self.after_d += [isinstance(bracket, Name | tree.Bracket)] * (base == Name("d"))
         if not isinstance(base, Name):
             self._add(base)
         elif (
