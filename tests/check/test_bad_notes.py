@@ -61,6 +61,13 @@ def test_it_is_unchecked_and_the_next_line_is_judged(name):
     assert last.status == "holds"
 
 
+@pytest.mark.parametrize("name", UNCHECKED)
+def test_with_nothing_declared_the_next_line_is_judged_too(name):
+    *others, last = check_text(f"{UNCHECKED[name]}\n\n$$z + z = 2z$$")
+    assert all(verdict.code != "internal" and len(verdict.message) < 400 for verdict in others)
+    assert last.status == "holds"
+
+
 def test_no_other_file_is_read(tmp_path):
     (tmp_path / "other.tex").write_text("$$1 + 1 = 3$$")
     note = tmp_path / "note.tex"

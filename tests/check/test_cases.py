@@ -27,7 +27,7 @@ def test_note_holds_and_its_slip_fails(case):
 def test_undecided_note_says_why(case):
     report = check_text(case["text"])
     assert [verdict.status for verdict in report] == ["unchecked"]
-    codes = {"undeclared": "undeclared", "unknown": "syntax", "divergent": "diverges"}
+    codes = {"undeclared": "unstated", "unknown": "undeclared", "divergent": "diverges"}
     assert report[0].code == codes[case["id"].split("-")[0]]
 
 

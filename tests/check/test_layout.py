@@ -25,8 +25,8 @@ def test_the_place_the_row_and_the_code():
 
 
 def test_without_a_repair_the_whole_side_is_marked():
-    _, source, carets, values, *_ = printed("Let $a > 0$.", "$$ a + a = 17 a $$")
-    assert marked(source, carets) == "17 a"
+    _, source, carets, values, *_ = printed("Let $a > 0$.", "$$ a + a = a^3 + 5 $$")
+    assert marked(source, carets) == "a^3 + 5"
     assert values.split()[0] == "left"
 
 

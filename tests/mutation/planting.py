@@ -20,7 +20,7 @@ class Planted:
 
 def plant(text):
     document = read_document(text, "markdown")
-    session = Session(document.source, seed=0, strict=True)
+    session = Session(document.source, seed=0, strict=True, repairs=False)
     for at, event in enumerate(document.events):
         after = document.events[at + 1 : at + LOOK_AHEAD]
         # A fork lasts only until its parent is fed, so the slips go in first.

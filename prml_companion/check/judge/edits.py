@@ -76,6 +76,8 @@ class Editor:
         theirs = {_plain(node): node for node in other.walk() if isinstance(node, Name)}
         self._missing = [node for plain, node in theirs.items() if plain not in ours][:3]
         self._symbols = list(theirs.values())[:8]
+        limits = (node.high for node in other.walk() if isinstance(node, tree.Index))
+        self._lost = [*self._missing, *(limit for limit in limits if isinstance(limit, Name))][:3]
 
     def edits(self) -> list[Edit]:
         ranked = sorted(self._below(self._side, (), 0, True), key=lambda pair: pair[0])
@@ -109,7 +111,7 @@ class Editor:
                     yield from self._below(child, (*path, (field, at)), cost, is_term)
 
     def _of_term(self, node: Node) -> Iterator[Edit]:
-        """Its sign, and a factor of two."""
+        """Its sign, a factor of two, and a symbol or a count from the other side."""
         if isinstance(node, tree.Sum | tree.Dots | tree.Comparison | tree.Listing):
             return
         body = node.operand if isinstance(node, tree.Negative) else node
@@ -129,6 +131,9 @@ class Editor:
                 scaled: Node = tree.Product((Factor(factor), Factor(body, spaced=True)))
                 scaled = scaled if body is node else tree.Negative(scaled)
                 yield Edit(Slip.FACTOR, scaled, Repair(span, f"{written} {text}"))
+        for name in self._lost:
+            scaled = tree.Product((Factor(name), Factor(node, spaced=True)))
+            yield Edit(Slip.SYMBOL, scaled, Repair(span, f"{self._quote(name.span)} {text}"))
 
     def _sign_before(self, start: int, signs: str) -> int | None:
         """Where one of these stands, if only spaces and the like part it from ``start``."""

@@ -25,8 +25,6 @@ _MOST_COMPUTED = 4  # readings whose integrals are worked out
 _WITH_OTHER_USAGE = 2  # sets of equations that are tried in each other usage of the notation
 _MOST_PREMISES = 2
 _MOST_VARIABLES = 3
-_INDEPENDENT: set[Narrowing] = {"independent"}
-_POSITIVE: tuple[Narrowing] = ("positive",)
 _Sides = tuple[terms.Term, terms.Term]
 
 
@@ -69,6 +67,14 @@ class Guesser:
             self._sketches[usage] = Sketch(self.statement, self._scope, nearby, varying, usage)
         return self._sketches[usage]
 
+    def sides(self, at: int) -> _Sides:
+        """Those of a step that has been searched, in the usual reading of the notation."""
+        chain = self.sketch().chain
+        return chain.side(at), chain.side(at + 1)
+
+    def letters(self, at: int) -> frozenset[str]:
+        return self.statement.sides[at].letters | self.statement.sides[at + 1].letters
+
     def search(self, at: int) -> Outcome | Search | None:
         """The outcome if some reading holds, and None if the step has nothing to guess about."""
         if at not in self._searches:
@@ -90,14 +96,13 @@ class Guesser:
             if not (self.setting.is_casual or _has_guesswork(general, sides)):
                 return None
             claim = general.inferred.claim
-            if (not lone or claim.up_to or claim.sign != "=") and self.trials.survives(
-                claim
-            ) is not False:
+            may_hold = not lone or claim.up_to or claim.sign != "="
+            if may_hold and self.trials.survives(claim) is not False:
                 search.general = self.outcome(general)
             if not one_sided:
                 search.closed = general
             if search.general.holds:
-                return search.general
+                return replace(search.general, is_identity=not claim.up_to)
         return self.first_that_holds(at, self._readings(at), search)
 
     def first_that_holds(
@@ -115,22 +120,14 @@ class Guesser:
 
     def _readings(self, at: int) -> Iterator[Reading]:
         """Each with its sets as narrow as they may be, so that one draw rules it out."""
-        plain, strict = self.sketch(), self.setting.strict
-        narrowings: set[Narrowing] = set() if strict else {"symmetric"}
-        sides = plain.chain.side(at), plain.chain.side(at + 1)
-        if not strict and _has(sides, terms.Expectation, terms.Chance):
-            narrowings.add("constant")
-            narrowings |= (
-                _INDEPENDENT
-                if plain.hints.said("", "independent") and not _has(sides, terms.Derivative)
-                else set()
-            )
+        plain, strict, sides = self.sketch(), self.setting.strict, self.sides(at)
+        narrowings = frozenset(() if strict else _plausible_narrowings(plain, sides))
         for usage in (None, *(() if strict else sorted(plain.chain.model.usages))):
             sketch = self.sketch(usage)
             if not (own := _sides(sketch, at)) or (usage and own == sides):
                 continue
             for guess in _first_guesses(sketch, at):
-                guess = replace(guess, narrowings=frozenset(narrowings))
+                guess = replace(guess, narrowings=narrowings)
                 yield from self._with_equations(at, sketch, guess, own)
         if not strict:
             yield from self.under_premises(at)
@@ -148,40 +145,33 @@ class Guesser:
     def _with_equations(
         self, at: int, sketch: Sketch, first: Guess, written: _Sides
     ) -> Iterator[Reading]:
-        strict, computed = self.setting.strict, 0
-        letters = self.statement.sides[at].letters | self.statement.sides[at + 1].letters
+        computed = 0
         is_loose = self.statement.signs[at] != "=" or _has(written, terms.Unspecified)
-        most = 1 if strict else _WITH_OTHER_USAGE if sketch.chain.resolve.scope.usage else None
-        for rules, sides in islice(with_equations(sketch, written, letters), most):
-            lone = set() if is_loose else strangers(sides)[1]
-            is_lopsided = has_calculus(sides[:1]) != has_calculus(sides[1:]) and not _has(
-                sides, terms.Chance, terms.Expectation
-            )
-            guesses = [replace(first, rules=rules)] * (len(lone) < 2 and not is_lopsided)
+        most = _WITH_OTHER_USAGE if sketch.chain.resolve.scope.usage else None
+        rewritings = with_equations(sketch, written, self.letters(at))
+        for rules, sides in islice(rewritings, 1 if self.setting.strict else most):
+            guess, lone = replace(first, rules=rules), set() if is_loose else strangers(sides)[1]
+            if _may_hold_uncomputed(sides, lone):
+                yield from self._with_variants(at, sketch, guess, sides, lone)
             has_laws = _has(sides, terms.Expectation) and bool(sketch.equations.laws)
             if computed < _MOST_COMPUTED and (has_laws or (not lone and has_calculus(sides))):
-                positive = first.narrowings.union(_POSITIVE)
-                guesses.append(replace(first, rules=rules, computes=True, narrowings=positive))
                 computed += 1
-            for guess in guesses:
-                with suppress(Problem):
-                    if (
-                        lone
-                        and not guess.computes
-                        and not (
-                            lone <= DIMENSIONS
-                            and _has(sides, terms.Apply, terms.Bars, terms.Density)
-                        )
-                    ):
-                        continue
-                    inferred = sketch.infer(at, guess)
-                    if not lone or inferred.origins:
-                        yield Reading(sketch, guess, inferred)
-                    for variant in (
-                        () if strict else variants(guess, sides, inferred.sets.has_free_size)
-                    ):
-                        if lone <= {variant.dimension}:
-                            yield Reading(sketch, variant, sketch.infer(at, variant))
+                guess = replace(guess, computes=True, narrowings=guess.narrowings | {"positive"})
+                yield from self._with_variants(at, sketch, guess, sides, lone)
+
+    def _with_variants(
+        self, at: int, sketch: Sketch, guess: Guess, sides: _Sides, lone: set[str]
+    ) -> Iterator[Reading]:
+        """A ``lone`` name must come out of a distribution, or be a dimension."""
+        with suppress(Problem):
+            inferred = sketch.infer(at, guess)
+            if not lone or inferred.origins:
+                yield Reading(sketch, guess, inferred)
+            if self.setting.strict:
+                return
+            for variant in variants(guess, sides, inferred.sets.has_free_size):
+                if lone <= {variant.dimension}:
+                    yield Reading(sketch, variant, sketch.infer(at, variant))
 
     def widest(self, at: int, reading: Reading, edited: Chain | None = None) -> Reading:
         """Without the narrowings that a step, or its ``edited`` form, does not need."""
@@ -201,9 +191,8 @@ class Guesser:
         """The result of trying a reading, with all that it assumes."""
         guess, setting = reading.guess, self.setting
         rules = (*guess.rules, *filter(None, [guess.premise]))
-        origins = [rule.origin for rule in rules if rule.origin != NOWHERE] + [
-            *reading.inferred.origins
-        ]
+        origins = [rule.origin for rule in rules if rule.origin != NOWHERE]
+        origins += reading.inferred.origins
         words = [say.ON_LINE(text=setting.source.quote(s), line=setting.line(s)) for s in origins]
         words += [rule.words for rule in rules if rule.words]
         if usage := reading.sketch.chain.resolve.scope.usage:
@@ -231,9 +220,27 @@ def _has(sides: _Sides, *kinds: type[terms.Term]) -> bool:
     return any(isinstance(part, kinds) for part in reach(*sides))
 
 
+def _plausible_narrowings(sketch: Sketch, sides: _Sides) -> Iterator[Narrowing]:
+    yield "symmetric"
+    if _has(sides, terms.Expectation, terms.Chance):
+        yield "constant"
+        if sketch.hints.said("", "independent") and not _has(sides, terms.Derivative):
+            yield "independent"
+
+
+def _may_hold_uncomputed(sides: _Sides, lone: set[str]) -> bool:
+    """An arbitrary integral on one side cannot equal a closed form on the other."""
+    is_random = _has(sides, terms.Chance, terms.Expectation)
+    if has_calculus(sides[:1]) != has_calculus(sides[1:]) and not is_random:
+        return False
+    may_have_a_dimension = _has(sides, terms.Apply, terms.Bars, terms.Density)
+    return not lone or (len(lone) == 1 and lone <= DIMENSIONS and may_have_a_dimension)
+
+
 def _has_guesswork(general: Reading, sides: _Sides) -> bool:
     """Where all else is declared, an unknown command is more likely mistyped than a name."""
-    unknowns = general.inferred.sets.unknowns
+    bound = names_in(*(part.variable for part in reach(*sides) if isinstance(part, terms.Series)))
+    unknowns = set(general.inferred.sets.unknowns) - bound
     is_declared = not names_in(*sides).isdisjoint(general.sketch.chain.model.draws)
     return _has(sides, terms.Chance) or any(not (is_declared and is_a_macro(n)) for n in unknowns)
 

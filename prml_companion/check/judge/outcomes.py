@@ -40,6 +40,7 @@ class Outcome:
         guesses: What else it rests on, in words.
         is_narrow: Whether it needed a premise or the prose.
         is_inferred: Whether it has undeclared names.
+        is_identity: Whether it holds with every unknown arbitrary, and so tells nothing of them.
         repair: A small edit that would make it true.
     """
 
@@ -54,6 +55,7 @@ class Outcome:
     guesses: tuple[str, ...] = ()
     is_narrow: bool = False
     is_inferred: bool = False
+    is_identity: bool = False
     repair: Repair | None = None
 
     @classmethod

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, islice
 
+from ..diagnostics import Problem
 from ..meaning import terms
 from ..meaning.dependence import name_of, names_in, reach
 from ..meaning.inference import Guess, Sketch
@@ -56,7 +57,8 @@ def strangers(sides: _Sides) -> tuple[set[str], set[str]]:
     left, right = (_census(side, families) for side in sides)
     one_sided = (left.keys() ^ right.keys()) - dummies
     is_entry = any(isinstance(part, terms.Entry | terms.Transpose) for part in parts) and families
-    return one_sided, {name for name in one_sided if left[name] + right[name] == 1 and not is_entry}
+    lone = {name for name in one_sided if left[name] + right[name] == 1}
+    return one_sided, set() if is_entry else lone
 
 
 def with_equations(
@@ -110,3 +112,9 @@ def variants(guess: Guess, sides: _Sides, has_free_size: bool) -> Iterator[Guess
     for letter in sorted(DIMENSIONS) if has_free_size else ():
         if terms.Symbol(letter) in parts:
             yield replace(guess, dimension=letter)
+
+
+def unread_in(*sides: Term) -> Problem | None:
+    """Why a part of them was left arbitrary, if one was."""
+    causes = (part.cause for part in reach(*sides) if isinstance(part, terms.Arbitrary))
+    return next(filter(None, causes), None)

@@ -157,6 +157,7 @@ class Session:
             )
             self._casualness += sum(1 if outcome.is_inferred else -1 for outcome in tried)
             written.failed.update(finding.side for finding in found if finding.outcome.fails)
+            written.identities.update(f.side for f in found if f.outcome.is_identity)
         except (Problem, RecursionError) as error:
             problem = error if isinstance(error, Problem) else say.TOO_DEEP(limit=limits.NESTING)
             signs = [

@@ -120,7 +120,9 @@ class Judge:
         sketch = steps.guesser.sketch()
         intent = intent_among_unknowns(sketch, at, self.setting.lead, self.is_first)
         if intent == Intent.DEFINITION and not outcome.fails:
-            return DEFINED
+            # What is said of a variable with a declared law is true or false, not a definition.
+            has_a_law = not sketch.chain.side(at).written.isdisjoint(sketch.chain.model.laws)
+            return outcome if has_a_law else DEFINED
         if intent == Intent.UNKNOWN and outcome.fails:
             return outcome.doubted(say.PERHAPS_PREMISE())
         meant = {Intent.PREMISE: PREMISE, Intent.REDEFINITION: _REDEFINED}

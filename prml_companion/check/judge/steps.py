@@ -81,7 +81,7 @@ class Steps:
         return replace(found, is_inferred=True) if found else outcome
 
     def _has_evidence(self, at: int, failure: Outcome) -> bool:
-        """In a note that declares little, even what it does declare may not tell the whole story."""
+        """In a note that declares little, even a declared step may rest on something unsaid."""
         sides = self._terms(at)
         is_arithmetic = len(sides) == 2 and not names_in(*sides)
         return is_arithmetic or bool(self.repair(at, self._failed_in(at, failure)))

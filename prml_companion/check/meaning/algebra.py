@@ -7,6 +7,7 @@ from itertools import takewhile
 from ..diagnostics import messages as say
 from ..syntax import tree
 from . import terms
+from .dots import fill_rows
 from .optima import with_objectives_whole
 from .resolver import Resolver, resolves
 from .terms import Term
@@ -87,8 +88,20 @@ def _binomial(resolve: Resolver, node: tree.Binomial) -> Term:
     return terms.apply("multinomial" if several else "binomial", resolve(node.upper), *parts)
 
 
+def _is_left_out(row: tree.Listing) -> bool:
+    """Whether it has only dots and empty cells."""
+    cells = row.items
+    return tree.Dots() in cells and all(isinstance(c, tree.Dots | tree.Unreadable) for c in cells)
+
+
 @resolves(tree.Matrix)
 def _matrix(resolve: Resolver, node: tree.Matrix) -> Term:
+    if any(_is_left_out(row) and row.only is None for row in node.rows):
+        rows: list[Term | None] = [
+            None if _is_left_out(row) else terms.Matrix((resolve.listed(row.items),))
+            for row in node.rows
+        ]
+        return terms.Stack(fill_rows(rows))
     if any(row.only is None for row in node.rows):
         return terms.Matrix(tuple(resolve.listed(row.items) for row in node.rows))
     column = resolve.listed(row.items[0] for row in node.rows)

@@ -91,6 +91,8 @@ class Chain:
 
 def _rounding(side: Node) -> float:
     """A decimal with at least two places may have been rounded to them."""
+    if isinstance(side, tree.Matrix):
+        return max(_rounding(cell) for row in side.rows for cell in row.items)
     number = side.operand if isinstance(side, tree.Negative) else side
     places = len(number.digits.partition(".")[2]) if isinstance(number, tree.Number) else 0
     return 0.5 * 10.0**-places if places > 1 else 0.0

@@ -9,9 +9,10 @@ from . import terms
 from .terms import RUNNING, Term, number
 
 _Ends = set[tuple[Term, Term]]
+_PLACE, _ROW = terms.Symbol(RUNNING), terms.Symbol(RUNNING + "row")
 
 
-def fill_dots(items: list[Term | None]) -> tuple[Term, ...]:
+def fill_dots(items: list[Term | None], place: Term = _PLACE) -> tuple[Term, ...]:
     """Replace each ``first, None, last`` by a ``Run`` that stands for all of its terms."""
     done: list[Term] = []
     waiting = items[::-1]
@@ -25,7 +26,7 @@ def fill_dots(items: list[Term | None]) -> tuple[Term, ...]:
             done[-1:], waiting = gapped, waiting[:-2]
             continue
         ends: _Ends = set()
-        template = _generalise(done.pop(), last, ends)
+        template = _generalise(done.pop(), last, ends, place)
         if len(ends) != 1 or not isinstance(template, Term):
             raise _unclear()
         low, high = ends.pop()
@@ -33,7 +34,7 @@ def fill_dots(items: list[Term | None]) -> tuple[Term, ...]:
         while done and isinstance(low, terms.Number) and not isinstance(done[-1], terms.Run):
             earlier: _Ends = set()
             with suppress(Problem):
-                _generalise(done[-1], last, earlier)
+                _generalise(done[-1], last, earlier, place)
             if [end for _, end in earlier] != [high]:
                 break  # as the w_0 of w_0 + w_1 x_1 + ... does not belong to the run
             done.pop()
@@ -42,6 +43,16 @@ def fill_dots(items: list[Term | None]) -> tuple[Term, ...]:
                 raise _unclear()
         done.append(terms.Run(low, high, template))
     return tuple(done)
+
+
+def fill_rows(rows: list[Term | None]) -> tuple[Term, ...]:
+    """The same for the rows of a matrix, each of which may have a run of its own."""
+    return tuple(
+        replace(run, template=terms.Substitution(run.template, ((_ROW, _PLACE),)))
+        if isinstance(run, terms.Run)
+        else run
+        for run in fill_dots(rows, _ROW)
+    )
 
 
 def _around(first: Term, middle: Term, last: Term | None) -> list[Term]:
@@ -61,7 +72,7 @@ def _unclear() -> Exception:
     return say.UNCLEAR_DOTS()
 
 
-def _generalise(first: object, last: object, ends: _Ends) -> object:
+def _generalise(first: object, last: object, ends: _Ends, place: Term) -> object:
     if first == last:
         return first
     if isinstance(first, Term) and isinstance(last, Term):
@@ -71,12 +82,12 @@ def _generalise(first: object, last: object, ends: _Ends) -> object:
         )
         if is_index or type(first) is not type(last):
             ends.add((first, last))
-            return terms.Symbol(RUNNING)
+            return place
         names = [name for name in first.parts if name != "definition"]
-        parts = {n: _generalise(getattr(first, n), getattr(last, n), ends) for n in names}
+        parts = {n: _generalise(getattr(first, n), getattr(last, n), ends, place) for n in names}
         return replace(first, **parts)  # type: ignore[arg-type]
     if isinstance(first, tuple) and isinstance(last, tuple) and len(first) == len(last):
-        return tuple(_generalise(a, b, ends) for a, b in zip(first, last, strict=True))
+        return tuple(_generalise(a, b, ends, place) for a, b in zip(first, last, strict=True))
     raise _unclear()
 
 

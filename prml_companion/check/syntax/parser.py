@@ -52,9 +52,11 @@ def _divider(tokens: Tokens) -> tuple[int, int, str] | None:
     are_paired = len(bars) % 2 == 0 and all(tokens[at].text != ";" for at in bars)
     if are_paired or not between_items(bars[0]):
         bars = []
-    if not bars and len(plain) % 2:
+    if bars:
+        plain = [at for at in plain if at < bars[0]]  # as in p(x | y; w)
+    if len(plain) % 2:
         is_evaluation = spelled(tokens[plain[-1] + 1 : plain[-1] + 2]) in ("_", "^")
-        bars = [at for at in plain[::2] if between_items(at) and not is_evaluation]
+        bars = [at for at in plain[::2] if between_items(at) and not is_evaluation] or bars
     return (bars[0], 1, "|") if bars else None
 
 

@@ -488,6 +488,7 @@ class _Respeller:
 
     def environment(self, token: Token) -> None:
         name = spelled(self.raw_argument()).rstrip("*")
+        token = token._replace(span=self.since(token))
         is_cases = name.endswith("cases")
         if name not in words.MATRICES and name not in ALIGNMENTS and not is_cases:
             raise say.INNER_ENVIRONMENT(name=name)

@@ -47,7 +47,7 @@ IGNORED = _commands(
     "negthinspace small large Large normalsize it strut mathstrut relax qedhere "
     "scriptscriptstyle xspace qed blacksquare Box checkmark hdashline qty tiny footnotesize "
     "scriptsize LARGE huge Huge negmedspace negthickspace nobreak protect "
-    "nn non nonum"
+    "nn non nonum displaylimits"
 ) | {"∎", "\u200b", "\u2061", "\u2062", "\xad", "\ufeff", "$", r"\[", r"\]"}
 IGNORED_WITH_ARGUMENT = _commands(
     "color label tag phantom hphantom vphantom require intertext vspace"

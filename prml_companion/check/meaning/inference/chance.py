@@ -73,7 +73,8 @@ class Averaging(Pass):
         return terms.Expectation(term.body, span=term.span)
 
     def _written_out(self, mean: terms.Expectation) -> Term:
-        body, given = mean.body, tuple(g for g in mean.given if isinstance(g, terms.Event))
+        body = mean.body
+        given = tuple(_unsquared(g) for g in mean.given if isinstance(g, terms.Event))
         present = free(Model(), body)
         is_of_density = {event.label for event in self._events}
         random = self.random & present - names_in(*given)
@@ -112,6 +113,14 @@ class Averaging(Pass):
             if isinstance(part, terms.WeightedSum | terms.Series):
                 for label, measure in _measures(part):
                     model.measures.setdefault(label, measure)
+
+
+def _unsquared(event: terms.Event) -> terms.Event:
+    """To know a variance is to know its root."""
+    match event.value:
+        case terms.Power(terms.Symbol() as root, terms.Number(2)):
+            return terms.Event(event.label, root)
+    return event
 
 
 def _measures(total: terms.WeightedSum | terms.Series) -> Iterator[tuple[str, Term]]:

@@ -23,6 +23,7 @@ _MOST_EQUALITIES = 240  # the nearest that are looked at
 _ALWAYS_INDICES = frozenset("ijklt")
 _UNIT_VECTORS = frozenset({"e_{#}", r"\mathbf{e}_{#}"})
 _NAMES = (terms.Symbol, terms.Member, terms.Arbitrary)
+_UNSOLVABLE = (terms.Integral, terms.Limit, terms.Expectation, terms.Chance, terms.Unspecified)
 
 
 class Equations:
@@ -35,7 +36,7 @@ class Equations:
         self._rules: dict[int, Rule | None] = {}
 
     def rules_for(self, sides: tuple[Term, Term], letters: frozenset[str]) -> Iterator[Rule]:
-        """Those that would change a side, from the nearest on. ``letters`` are those in the step."""
+        """Those that would change a side, from the nearest on. The step has these ``letters``."""
         spellings = self._resolve.spellings
         used = sides[0].written | sides[1].written
         letters = letters.union(spellings[name].letter for name in used if name in spellings)
@@ -157,11 +158,12 @@ class Equations:
 
         If the prose ``sets_to_zero``, a derivative that has been worked out vanishes.
         """
-        used = names_in(*sides)
         for written in reversed(self._nearby.section):
             for statement, run in reversed(written.chains):
-                is_unfit = run[1].span == self._chain or run[-1].span in written.failed
-                if run[-1].span.end > self._chain.start or is_unfit:
+                last = run[-1].span
+                if last.end > self._chain.start or last in written.failed:
+                    continue
+                if last in written.identities and not sets_to_zero:
                     continue
                 ends = run[-2:] if not run[-1].letters else [run[0], run[-1]]
                 is_slope = any(
@@ -169,17 +171,7 @@ class Equations:
                 )
                 ends = [run[-1], ZERO] if sets_to_zero and is_slope and run[-1].letters else ends
                 left, right = map(self._resolve.attempt, ends)
-                if not left or not right or _is_unreadable(left) or _is_unreadable(right):
-                    continue
-                if any(
-                    isinstance(p, terms.Integral | terms.Limit | terms.Expectation | terms.Chance)
-                    for p in reach(left, right)
-                ):
-                    continue
-                own = free(Model(), terms.difference(left, right)) - index_letters(
-                    reach(left, right)
-                )
-                if own and len(own - used) <= (len(own) > 2) and not isinstance(left, _NAMES):
+                if left and right and _can_be_solved(left, right, names_in(*sides)):
                     yield Rule(left, right, origin=statement.span)
 
     @cached_property
@@ -212,6 +204,17 @@ class Equations:
 
 def _is_unreadable(term: Term) -> bool:
     return isinstance(term, terms.Arbitrary) and term.cause is not None
+
+
+def _can_be_solved(left: Term, right: Term, used: set[str]) -> bool:
+    """Whether an equation is algebra in the names that a step has ``used``, give or take one."""
+    parts = list(reach(left, right))
+    if isinstance(left, _NAMES) or _is_unreadable(right):
+        return False
+    if any(isinstance(part, _UNSOLVABLE) for part in parts):
+        return False
+    own = free(Model(), terms.difference(left, right)) - index_letters(parts)
+    return bool(own) and len(own - used) <= (len(own) > 2)
 
 
 def _as_a_mean(bar: terms.Symbol, plain: Name, parts: list[Term]) -> Iterator[Rule]:

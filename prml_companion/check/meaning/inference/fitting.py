@@ -22,7 +22,7 @@ def unknown_of(term: Term) -> str | None:
 def fitted(
     groups: list[list[Term]], model: Model, costs: Mapping[str, Costs], entrywise: Iterable[str]
 ) -> Unification:
-    """The terms of each group have one shape. Changes one kind at a time, where there is a clash."""
+    """The terms of each group have one shape. At a clash, one kind at a time is changed."""
     names = sorted(costs)
     wholes = [terms.Add(tuple(group), span=group[-1].span) for group in groups]
     waiting: list[tuple[int, int, int, tuple[Kind, ...], Unification]] = []

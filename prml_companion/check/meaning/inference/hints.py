@@ -84,11 +84,11 @@ class Hints:
             is_sure = spelling.bold and not spelling.sub or kin in self.own.arrays
             scalar = {SCALAR: 12 if is_sure else 4}
             if is_matrix:
-                return {MATRIX: 0, COLUMN: 2, ROW: 4} | scalar
+                return {MATRIX: 0, COLUMN: 3, ROW: 4} | scalar
             return {COLUMN: 0, ROW: 3, MATRIX: 3} | scalar
         is_count = spelling.letter == "N" or kin in self.near.numbers or self.said(name, "scalar")
         if among_arrays and is_capital(spelling) and not (is_function or is_count or is_entry):
-            return {MATRIX: 0, SCALAR: 1, COLUMN: 2, ROW: 4}
+            return {MATRIX: 0, SCALAR: 1, COLUMN: 3, ROW: 4}
         return {SCALAR: 0, COLUMN: 2, MATRIX: 2 if is_capital(spelling) else 6, ROW: 4}
 
 

@@ -24,7 +24,7 @@ def intent_among_unknowns(sketch: Sketch, at: int, lead: Lead, is_first: bool) -
         ):
             return Intent.UNKNOWN
     last = statement.sides[-1]
-    if is_equation and is_last and at and isinstance(last, tree.Name):
+    if is_equation and is_last and at and isinstance(last, tree.Name) and right.written:
         return (
             Intent.CLAIM
             if sketch.nearby.has_mentioned(last.letter, last.span)

@@ -19,7 +19,7 @@ _SUPPORTS = ((number(0), INFINITY), (number(0), number(1)))
 
 
 class Pass:
-    """A change of terms, from the leaves up. A part that it has seen gives the same object again."""
+    """A change of terms, from the leaves up. Parts that were shared stay shared."""
 
     def __init__(self) -> None:
         self._done: dict[int, tuple[Term, Term]] = {}

@@ -18,7 +18,9 @@ _EQUALS = ("=", ":=", "=:")
 class Equality(NamedTuple):
     """Two sides of a chain of equal signs.
 
-    It ``is_near`` if no heading parts it from the display, and ``is_given`` unless it is a later step.
+    Attributes:
+        is_near: Whether no heading parts it from the display.
+        is_given: Whether it is anything but a later step.
     """
 
     left: Node
@@ -41,6 +43,8 @@ class Written:
     explains: bool = False  # it stands after a "where"
     #: The right sides of its relations that have failed.
     failed: set[Span] = field(default_factory=set)
+    #: And of those that hold whatever the unknowns are.
+    identities: set[Span] = field(default_factory=set)
 
     @cached_property
     def notation(self) -> Notation:
@@ -103,9 +107,8 @@ class Nearby:
         for written in (*reversed(self.before), *self.after):
             is_near = written.section == self.before[-1].section
             for statement, run in reversed(written.chains):
-                if any(
-                    side.span == step or side.span in written.failed for side in statement.sides[1:]
-                ):
+                spans = {side.span for side in statement.sides[1:]}
+                if step in spans or spans & written.failed or spans <= written.identities:
                     continue
                 is_a_step = written.is_display and statement.role == Role.STEP
                 is_given = statement.span.start < step.start or not is_a_step or written.explains

@@ -96,8 +96,11 @@ class Sets:
         return fitted(groups, self._model, costs, hints.scope.builtins.entrywise)
 
     def _name_sizes(self, resolve: Callable[[Node], Term | None]) -> None:
-        """A size is the limit of a sum over it, or what the prose or the guess says; else its own."""
+        """A size is the limit of a sum over it, or what the prose or the guess says."""
         fit, sizes = self._fit, self._fit.sizes
+        for name, shape in fit.shapes.items():
+            if shape and ONE not in shape and self._hints.said(name, *_SAID_SETS):
+                sizes.join(*shape)  # only a square matrix has such a property
         limits = {s.variable: s.over[1] for s in self._series() if isinstance(s.over, tuple)}
         wanted: list[tuple[int, Term | None]] = [(size, limits.get(i)) for i, size in fit.indexed]
         for name, shape in fit.shapes.items():
@@ -130,9 +133,7 @@ class Sets:
             return _up_to(self._last_index(name))
         if ONE not in (rows, columns):
             kind = self._kind_of_matrix(name) if rows == columns else "real"
-            self._describe(
-                name, _MATRICES.get(kind, f"a {kind} matrix") if rows == columns else "a matrix"
-            )
+            self._describe(name, _MATRICES.get(kind, kind) if rows == columns else "a matrix")
             return Draw(kind, shape)
         is_integrated = any(
             isinstance(part, terms.Integral) and name_of(part.variable) == name
@@ -178,22 +179,19 @@ class Sets:
         index = terms.Symbol(name)
         if sizes := [size for own, size in self._fit.indexed if own == index]:
             return self._size(sizes[0])
-        members = [part for part in self._parts if isinstance(part, terms.Member)]
-        places = {(m.stem, at) for m in members for at, own in enumerate(m.indices) if own == index}
         limits = [
-            (
-                any(
-                    (m.stem, at) in places and own == s.variable
-                    for m in members
-                    for at, own in enumerate(m.indices)
-                ),
-                s.over[1],
-            )
-            for s in self._series()
-            if isinstance(s.over, tuple) and isinstance(s.over[1], terms.Symbol)
-            if s.over[1].key not in self._indices
+            (series.variable, series.over[1])
+            for series in self._series()
+            if isinstance(series.over, tuple) and isinstance(series.over[1], terms.Symbol)
+            if series.over[1].key not in self._indices
         ]
-        return max(limits, key=lambda pair: pair[0])[1] if limits else number(3)
+        alike = [last for own, last in limits if self._places(own) & self._places(index)]
+        return next(iter(alike or [last for _, last in limits]), number(3))
+
+    def _places(self, index: Term) -> set[tuple[str, int]]:
+        """The families that have it for a subscript, and at which position."""
+        members = (part for part in self._parts if isinstance(part, terms.Member))
+        return {(m.stem, at) for m in members for at, own in enumerate(m.indices) if own == index}
 
     def _enter(self, name: str, draw: Draw[Term]) -> None:
         if name in self._functions:
@@ -218,7 +216,7 @@ class Sets:
                 model.premises += (ends,)
 
     def _describe(self, name: str, what: str) -> None:
-        if what and name[0] != RUNNING and name != SOME_COUNT.key:
+        if what and is_written(name) and name != SOME_COUNT.key:
             self._described[what].append(shown(name))
 
     def words(self) -> Iterator[str]:
@@ -230,10 +228,6 @@ _MATRICES = {
     "real": "a square matrix",
     "definite": "positive definite",
     "semidefinite": "positive semidefinite",
-    "symmetric": "symmetric",
-    "antisymmetric": "antisymmetric",
-    "orthogonal": "orthogonal",
-    "diagonal": "diagonal",
 }
 
 
@@ -243,6 +237,11 @@ def _up_to(last: Term) -> Draw[Term]:
 
 def _uninverted(term: Term) -> Term:
     return term.base if isinstance(term, terms.Power) else term
+
+
+def is_written(name: str) -> bool:
+    """Whether it is the note's. A name that inference makes up starts with a sign of its own."""
+    return not name.startswith(RUNNING)
 
 
 def shown(name: str) -> str:

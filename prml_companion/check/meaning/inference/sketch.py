@@ -24,7 +24,7 @@ from .hints import Hints
 from .lowering import Lowering, index_letters
 from .nearby import Nearby, without_label
 from .notation import Notation
-from .sets import Sets, shown, stating
+from .sets import Sets, is_written, shown, stating
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Sketch:
         return Equations(self.chain.resolve, self.nearby, self.statement.sides[1].span)
 
     def infer(self, at: int, guess: Guess, chain: Chain | None = None) -> Inferred:
-        """Step ``at``, of an edited ``chain`` if one is given. Raises a problem if no shapes fit."""
+        """Step ``at``, perhaps of an edited ``chain``. Raises a problem if no shapes fit."""
         chain = chain or self.chain
         written = chain.unshaped_claim(at, (guess.varying,) if guess.varying else ())
         model = _copied(chain.model)
@@ -172,7 +172,7 @@ def _copied(model: Model) -> Model:
 
 def _arbitrary_in_words(sides: list[Term], model: Model) -> list[str]:
     parts = list(reach(*sides))
-    functions = [shown(name) for name in model.codomains if name[0] != "#"]
+    functions = [shown(name) for name in model.codomains if is_written(name)]
     densities = [shown(part.head) for part in parts if isinstance(part, terms.Chance)]
     random = [
         shown(name) for name, law in model.laws.items() if isinstance(name, str) and not law.density

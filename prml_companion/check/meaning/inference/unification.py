@@ -300,6 +300,9 @@ class Unification:
                 if len(rows[0]) == 1 or not rows[1:]
                 else (self.sizes.of(number(len(rows))), lengths[1])
             )
+        if len(rows[0]) == 1 and all(own and own[0] == ONE for own, *_ in shapes):
+            column = [row[0] for row in rows]
+            return self._length(column), (self.same(whole, column) or SCALAR)[1]
         columns = [list(column) for column in zip(*shapes, strict=False)]
         for axis, lines in enumerate((shapes, columns)):
             for line in lines:
