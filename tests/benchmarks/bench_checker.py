@@ -1,9 +1,11 @@
 """How long ``prml-check`` takes: to start, for a line, on long notes and on the book."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
@@ -77,6 +79,24 @@ def _by_length() -> Table:
     )
 
 
+def _undeclared() -> Table:
+    """The same sections, with no sets for their symbols."""
+    bare = re.sub(r"Let .*\n", "With ", SECTION)
+    rows = []
+    for title, section in [
+        ("All true", bare),
+        ("A slip in every chain", bare.replace("P - K H P &&", "P + K H P &&")),
+        ("One definition missing", bare.replace("$S := H P H^T + %(k)d R$ and ", "")),
+    ]:
+        text = "".join(section % {"k": k + 1} for k in range(25))
+        counts = Counter(verdict.status for verdict in check_text(text))
+        seconds = best_time(partial(check_text, text))
+        statuses = (str(counts[status]) for status in ("holds", "fails", "unchecked"))
+        rows.append([title, *statuses, f"{seconds:.2f}"])
+    headings = ["Note", "Hold", "Fail", "Unchecked", "Seconds"]
+    return Table("100 steps with no declarations", headings, rows)
+
+
 def _time_each(text: str, count: int) -> str:
     report = check_text(text)
     assert report.exit_status == 0, report
@@ -115,5 +135,6 @@ def _by_rows() -> Table:
 def tables() -> Iterator[Table]:
     yield _from_start_to_finish()
     yield _by_length()
+    yield _undeclared()
     yield _by_declarations()
     yield _by_rows()

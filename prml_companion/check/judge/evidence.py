@@ -12,7 +12,7 @@ from ..meaning.inference.fitting import unknown_of
 from ..meaning.inference.lowering import label_of
 from ..meaning.inference.sets import is_written, shown
 from ..meaning.names import UnknownName
-from ..syntax.tree import Name
+from ..syntax.tree import Listing, Name
 from ..tex.vocabulary import is_a_macro
 from .guessing import Guesser, Reading, Search
 from .near_misses import with_a_repair, with_other_shapes
@@ -39,7 +39,8 @@ _MOST_NAMED = 3
 
 def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
     """``fails`` needs a repair, or a step that nothing unseen could make true."""
-    if guesser.statement.signs[at] not in ("=", r"\propto"):
+    is_a_condition = isinstance(guesser.statement.sides[at], Listing)  # as in x | y = 1
+    if is_a_condition or guesser.statement.signs[at] not in ("=", r"\propto"):
         return _undecided(guesser, at, search)
     if failure := (
         with_a_repair(guesser, at, search)
@@ -110,9 +111,15 @@ def _as_the_odd_line(guesser: Guesser, at: int) -> Outcome | None:
     (first, middle), (_, last) = guesser.sides(at), guesser.sides(at + 1)
     if unread_in(first, middle) or middle.written != first.written or first == last:
         return None
+    if _events_in(middle) != _events_in(first):
+        return None  # one event may have been described in two ways
     with suppress(Problem):
         reading = Reading(sketch, Guess(), sketch.infer(at, Guess()))
         bridge = sketch.chain.with_side(at + 1, statement.sides[at + 2])
         if guesser.holds_after(at, reading, bridge) and (outcome := guesser.outcome(reading)).fails:
             return outcome
     return None
+
+
+def _events_in(side: terms.Term) -> set[str]:
+    return {part.label for part in side.walk() if isinstance(part, terms.Event)}

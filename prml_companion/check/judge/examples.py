@@ -1,12 +1,14 @@
 """Values and draws as text, for counter-examples."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
 from ..diagnostics import messages as say
 from ..evaluate import World
-from ..evaluate.world import written
+from ..evaluate.world import name_of, written
+from ..meaning.inference.sets import is_written
 from ..numerics.values import Value
 from .outcomes import Shown
 
@@ -47,9 +49,9 @@ def flat(value: Shown) -> str:
 
 
 def drawn_in(world: World) -> tuple[Shown, ...]:
-    return tuple(
-        shown(written(key), value) for key, value in list(world.drawn.items())[:_MOST_SYMBOLS]
-    )
+    """Without the sizes and outcomes that inference has named for itself."""
+    named = ((key, value) for key, value in world.drawn.items() if is_written(name_of(key)))
+    return tuple(shown(written(key), value) for key, value in islice(named, _MOST_SYMBOLS))
 
 
 def listed(values: Iterable[Shown]) -> str:
@@ -57,7 +59,7 @@ def listed(values: Iterable[Shown]) -> str:
 
 
 def where(world: World) -> str:
-    if not world.drawn:
+    if not drawn_in(world):
         return say.AS_IT_STANDS()
     return say.AT_VALUES(
         values=listed(drawn_in(world)) + ", ..." * (len(world.drawn) > _MOST_SYMBOLS)

@@ -14,7 +14,7 @@ from ..meaning.scope import Grade, Scope
 from ..syntax import Relation, Statement, tree
 from ..tex.rows import Mark
 from .answers import as_answer
-from .blame import odd_one_out
+from .blame import odd_ones_out
 from .outcomes import Outcome
 from .setting import Setting
 from .steps import Steps
@@ -84,8 +84,7 @@ class Judge:
         steps = Steps(statement.part(start, max(start, stop)), local, self.setting)
         found = [known.get(start + at) or self._outcome(steps, at) for at in range(stop - start)]
         judged = dict(known)
-        for at, outcome in enumerate(found):
-            note = odd_one_out(steps, found, at)
+        for at, (outcome, note) in enumerate(zip(found, odd_ones_out(steps, found), strict=True)):
             if self.mark(steps.statement.relations[at]) != "refute":
                 outcome = steps.with_repair(at, outcome)
             judged[start + at] = outcome.noting(note) if note else outcome

@@ -80,6 +80,12 @@ class Steps:
             found = verdict_on(self.guesser, at, found)
         return replace(found, is_inferred=True) if found else outcome
 
+    def holds(self, at: int) -> bool:
+        """As ``judge`` would say, but with no search for the reason why not."""
+        outcome = self._as_declared(at, self.setting.strict)
+        found = self.guesser.search(at) if outcome.code in _GUESSABLE else outcome
+        return isinstance(found, Outcome) and found.holds
+
     def _has_evidence(self, at: int, failure: Outcome) -> bool:
         """In a note that declares little, even a declared step may rest on something unsaid."""
         sides = self._terms(at)

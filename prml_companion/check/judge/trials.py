@@ -44,6 +44,8 @@ _QUICK = 600  # operations below which corners and integrals get as many draws a
 _ALLOWANCE = 2_500  # operations for one optional draw, unless the ordinary ones took more
 _SOLVING = 2_500  # operations to meet a premise that is only guessed
 _SCREENING = 12_000  # operations for a side on the one draw that sorts a reading or an edit out
+#: Draws that are tried for one that decides, without patience and with it.
+_SCREENING_DRAWS, _SOLVED_DRAWS = (3, _BAD_DRAWS), (1, 3)
 _CLIMBS = 2
 _MOST_TO_CLIMB = 200  # numbers in a draw
 
@@ -98,9 +100,8 @@ class Trials:
         """
         first, small = self._decisive.get(id(claim.model), (0, False))
         self._attempts.allowance = _SCREENING
-        for number in range(
-            first, first + (_BAD_DRAWS if patient and not claim.model.equations else 3)
-        ):
+        most = _SOLVED_DRAWS if claim.model.equations else _SCREENING_DRAWS
+        for number in range(first, first + most[patient]):
             try:
                 with np.errstate(all="ignore"):
                     world = self._world(claim, schedule.ordinary(number), small)

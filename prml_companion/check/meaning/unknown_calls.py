@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeGuard
 
 from ..syntax import tree
 from ..syntax.tree import Name, Node
@@ -49,6 +50,11 @@ def _arguments(resolve: Resolver, name: Name, factors: Factors) -> tree.Listing 
     return bracket.content if is_function and not resolve.knows(head) else None
 
 
+def _is_a_variable(node: Node) -> TypeGuard[Name]:
+    """X or X^{(n)}, but no power."""
+    return isinstance(node, Name) and text_of(node.sup)[:1] in "(*"
+
+
 def events_of(resolve: Resolver, items: tuple[Node, ...]) -> tuple[terms.Event, ...]:
     """``x``, ``X = x`` and ``X < x``, as the arguments of a density."""
     found: list[terms.Event | None] = []
@@ -57,7 +63,7 @@ def events_of(resolve: Resolver, items: tuple[Node, ...]) -> tuple[terms.Event, 
             found.append(None)
         elif not isinstance(item, tree.Comparison):
             found.append(terms.Event(names.variable_label(item), resolve(item)))
-        elif len(item.sides) == 2 and isinstance(variable := item.sides[0], Name):
+        elif len(item.sides) == 2 and _is_a_variable(variable := item.sides[0]):
             label = names.variable_label(variable) + text_of(variable.sub) + item.relations[0]
             found.append(terms.Event(label.removesuffix("="), resolve(item.sides[1])))
         else:

@@ -115,7 +115,7 @@ class Sets:
     def _size(self, size: int) -> Term:
         sizes = self._fit.sizes
         value = sizes.values.setdefault(
-            sizes.root(size), terms.Symbol(rf"\dim_{{{len(sizes.values)}}}")
+            sizes.root(size), terms.Symbol(f"{RUNNING}size {len(sizes.values)}")
         )
         self._ranges.counts |= names_in(value)
         return value
