@@ -107,7 +107,7 @@ BARE_ARROW = Message(
 )
 DISTRIBUTED_AS = Message(
     UnsupportedError,
-    "state the distribution of a defined symbol through its density or its moments",
+    "a distribution is checked only for an expression in declared random variables",
 )
 UNCHECKED_RELATION = Message(UnsupportedError, "the relation <sign> cannot be checked")
 CONSTANT_IN_INEQUALITY = Message(
@@ -402,6 +402,8 @@ ALL_VALUES = Sentence("the variables have no other values")
 VARIES = Sentence("<name> is what varies")
 PREMISE_TRUE_THERE = Sentence("the premise is true there")
 NOT_EQUIVALENT = Sentence("that is for line <line>, which does not follow from this one")
+MOMENTS_DIFFER = Sentence("the distribution has other moments")
+BY_MOMENTS = Sentence("the moments up to order <order> were compared")
 WHOLE_PRODUCT = Sentence("the logarithm is of the whole product")
 OTHER_LAYOUT = Sentence("derivatives by a vector are in the transposed layout")
 LOOSE_PROPORTION = Sentence(r"\propto means up to an added constant")

@@ -13,6 +13,7 @@ Invariants:
 - A line is tried in its most general reading first. A ``holds`` that needed more says so.
 - A ``fails`` has a counter-example that no error bound can explain, or shapes that clash. Where a
   line may be false only for want of something unsaid, it is ``unchecked``.
+- With undeclared names, a ``fails`` also needs evidence of a slip, such as a repair.
 - The verdicts depend on the note and the seed alone: effort is counted in operations, not time.
 """
 

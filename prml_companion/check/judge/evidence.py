@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..diagnostics import NOWHERE, Problem
 from ..diagnostics import messages as say
 from ..meaning import terms
+from ..meaning.chains import ADVICE
 from ..meaning.dependence import names_in, reach
 from ..meaning.inference import Guess
 from ..meaning.inference.fitting import unknown_of
@@ -60,6 +61,8 @@ def verdict_on(guesser: Guesser, at: int, search: Search) -> Outcome:
 def _undecided(guesser: Guesser, at: int, search: Search) -> Outcome:
     """With the most telling reason."""
     sides = guesser.sides(at)
+    if guesser.statement.signs[at] in ADVICE:
+        return search.general
     if cause := unread_in(*sides):
         return replace(Outcome.of(cause), status="unchecked")
     if macro := min(filter(is_a_macro, guesser.letters(at)), default=None):

@@ -22,7 +22,7 @@ _LARGEST = 1500  # terms in a side that equations have been put into
 DIMENSIONS = frozenset("nNdDpkKmM")
 _CALCULUS = (terms.Integral, terms.Limit, terms.Optimum)
 #: A symbol under one of these may drop out without meeting itself.
-_ABSORBING = (*_CALCULUS, terms.Derivative, terms.Event, terms.Substitution)
+_ABSORBING = (*_CALCULUS, terms.Derivative, terms.Event, terms.Substitution, terms.Identity)
 
 _Sides = tuple[Term, Term]
 

@@ -15,6 +15,7 @@ from ..syntax import Relation, Statement, tree
 from ..tex.rows import Mark
 from .answers import as_answer
 from .blame import odd_ones_out
+from .laws import judge_law
 from .outcomes import Outcome
 from .setting import Setting
 from .steps import Steps
@@ -95,6 +96,8 @@ class Judge:
         mark = self.mark(relation)
         if mark == "exempt":
             return _SKIPPED
+        if mark != "assume" and (of_law := judge_law(statement, steps.scope, self.setting)):
+            return of_law
         outcome = steps.judge(at, strict=mark == "refute")
         if outcome.holds or mark == "refute":
             return outcome

@@ -4,6 +4,8 @@ Declarations, definitions and prose are entered in a ``Scope``. Against that, a 
 each side of a chain into a term, and gathers the ``Model`` that the terms need. After
 ``$f(t) := t^2$`` the two factors of ``f(x)`` are a call; after ``$f > 0$`` they are a product.
 
+A step with undeclared names is read by ``inference``.
+
 Invariants:
 
 - A scope holds syntax, which is resolved when a claim uses it. A definition may therefore come

@@ -23,7 +23,8 @@ from .terms import Term
 _CHECKED = ORDERINGS | MATRIX_ORDERINGS | {"=", r"\ne", r"\propto", r"\xrightarrow", r"\in"}
 _EQUALITIES = {":=": "=", "=:": "="}  # a sign of definition that defines nothing
 _INDEX_LETTERS = frozenset("ijklmn")
-_ADVICE = {
+#: For the signs that claim nothing which can be tried.
+ADVICE = {
     r"\approx": say.APPROXIMATION,
     r"\to": say.BARE_ARROW,
     r"\sim": say.DISTRIBUTED_AS,
@@ -70,7 +71,7 @@ class Chain:
         relation = self.statement.relations[at]
         sign = _EQUALITIES.get(relation.sign, relation.sign)
         if sign not in _CHECKED:
-            raise _ADVICE.get(sign, say.UNCHECKED_RELATION)(relation.span, sign=sign)
+            raise ADVICE.get(sign, say.UNCHECKED_RELATION)(relation.span, sign=sign)
         left = self.side(at)
         if sign == r"\in":
             region = self.resolve.draw(read_set(self.statement.sides[at + 1]))

@@ -36,6 +36,9 @@ def declare_random(left: Node, law: Node, scope: Scope, origin: Span, displayed:
         name and isinstance(scope.symbols.get(key(name)), Defined) for name in listed
     ):
         return False  # a claim about a defined symbol
+    bases = (names.without_power(name) for name in listed if name and name.sup)
+    if displayed and any(scope.is_random(key(base)) for base in bases):
+        return False  # or about a power of a random variable
     if key(called[0]) in scope.functions or key(called[0]) in DENSITY_HEADS:
         for name in filter(None, listed):
             _give_law(drawn_under(name, scope) or key(name), Law(law), scope, origin)
