@@ -160,9 +160,9 @@ class Editor:
                     yield Edit(Slip.POWER, tree.Fraction(upper, squared), repair)
             case tree.Index(low=low, high=high):
                 for end, repair in self._by_one(low):
-                    yield Edit(Slip.FACTOR, replace(node, low=end), repair)
+                    yield Edit(Slip.NUMBER, replace(node, low=end), repair)
                 for end, repair in self._by_one(high):
-                    yield Edit(Slip.FACTOR, replace(node, high=end), repair)
+                    yield Edit(Slip.NUMBER, replace(node, high=end), repair)
             case tree.Root(radicand, None):
                 yield Edit(
                     Slip.FACTOR, radicand, Repair(node.span, f"({self._quote(radicand.span)})")

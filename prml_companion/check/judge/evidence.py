@@ -96,6 +96,8 @@ def _is_false_in_any_model(guesser: Guesser, at: int, reading: Reading) -> bool:
     left, right = ([p for p in side.walk() if isinstance(p, terms.Chance)] for side in sides)
     if not (left and right) or len({density.head for density in left + right}) > 1:
         return False
+    if _events_in(sides[0]) != _events_in(sides[1]):
+        return False  # some variable may be a function of the others
     events = {event for density in left + right for event in density.own + density.given}
     variables = {e.label for e in events if e.label.isalpha() or e.label.startswith("\\")}
     if len(variables) < len(events) or not names_in(*sides) <= names_in(*events):

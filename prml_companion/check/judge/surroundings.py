@@ -28,7 +28,7 @@ class Surroundings:
 
     def add(self, math: Math, statements: list[Statement]) -> Written:
         self._ahead.pop(math.start, None)
-        self._behind.append(Written(statements, self._section, math.display))
+        self._behind.append(Written(statements, self._section))
         return self._behind[-1]
 
     def nearby(self, ahead: Sequence[Event], read: Callable[[Math], list[Statement]]) -> Nearby:
@@ -40,6 +40,6 @@ class Surroundings:
                 continue
             if math.start not in self._ahead:
                 explains = isinstance(before, Prose) and goes_on(before.text[:100])
-                self._ahead[math.start] = Written(read(math), self._section, math.display, explains)
+                self._ahead[math.start] = Written(read(math), self._section, explains)
             after.append(self._ahead[math.start])
         return Nearby(tuple(self._behind), tuple(after))

@@ -100,7 +100,7 @@ def slots(script: tree.Script) -> tuple[Node, ...]:
     for factor in tree.factors_of(content.only):
         if factor.operator or factor.suffixes or not isinstance(factor.base, Name | tree.Number):
             return (content.only,)
-        if isinstance(factor.base, tree.Number):
+        if isinstance(factor.base, tree.Number) and factor.base.digits.isdigit():
             found += [tree.Number(digit, span=factor.span) for digit in factor.base.digits]
         else:
             found.append(factor.base)

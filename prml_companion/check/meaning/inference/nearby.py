@@ -20,7 +20,7 @@ class Equality(NamedTuple):
 
     Attributes:
         is_near: Whether no heading parts it from the display.
-        is_given: Whether it is anything but a later step.
+        is_given: Whether it comes before the step, or is its reason, or follows a "where".
     """
 
     left: Node
@@ -39,7 +39,6 @@ class Written:
 
     statements: list[Statement]
     section: int
-    is_display: bool = False
     explains: bool = False  # it stands after a "where"
     #: The right sides of its relations that have failed.
     failed: set[Span] = field(default_factory=set)
@@ -110,8 +109,8 @@ class Nearby:
                 spans = {side.span for side in statement.sides[1:]}
                 if step in spans or spans & written.failed or spans <= written.identities:
                     continue
-                is_a_step = written.is_display and statement.role == Role.STEP
-                is_given = statement.span.start < step.start or not is_a_step or written.explains
+                is_a_reason = written is self.before[-1] and statement.role != Role.STEP
+                is_given = statement.span.start < step.start or is_a_reason or written.explains
                 pairs = [(run[0], run[-1]), (run[-1], run[0]), *[(run[0], run[1])] * bool(run[2:])]
                 yield from (Equality(left, right, is_near, is_given) for left, right in pairs)
 

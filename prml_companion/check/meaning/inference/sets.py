@@ -212,7 +212,8 @@ class Sets:
         for series in self._series():
             low, high = series.over if isinstance(series.over, tuple) else (number(1), number(1))
             ends = terms.Test(low, r"\le", high)
-            if names_in(low) and names_in(ends) <= free(model, terms.Add(tuple(self._roots))):
+            may_be_empty = names_in(low) or len(names_in(high)) > 1
+            if may_be_empty and names_in(ends) <= free(model, terms.Add(tuple(self._roots))):
                 model.premises += (ends,)
 
     def _describe(self, name: str, what: str) -> None:
