@@ -317,7 +317,7 @@ NO_OPTIMUM = Message(InaccurateError, "no optimum was found inside the variable'
 NO_SUCH_ENTRY = Message(
     UnsupportedError, "these subscripts pick no entry of something that is <shape>"
 )
-TOO_MANY_INDICES = Message(ShapeError, "<shape> has no entry with <indices> indices")
+TOO_MANY_INDICES = Message(UnsupportedError, "arrays with <indices> indices are not supported")
 UNKNOWN_PARTITION = Message(
     UnsupportedError, "the sizes of the blocks are unknown; declare the shape of one"
 )

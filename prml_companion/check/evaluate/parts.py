@@ -20,7 +20,7 @@ def entry_slices(context: Context, whole: Value, indices: tuple[Term, ...]) -> l
     if whole.form > MATRIX or whole.form == SCALAR or len(axes) > len(indices):
         raise say.NO_SUCH_ENTRY(shape=whole.describe())
     if len(indices) > 2:
-        raise say.TOO_MANY_INDICES(shape=whole.describe(), indices=len(indices))
+        raise say.TOO_MANY_INDICES(indices=len(indices))
     slices = [slice(1), slice(1)]
     for axis, index in zip(axes if len(axes) == len(indices) else (0, 1), indices, strict=True):
         if index == terms.Every():

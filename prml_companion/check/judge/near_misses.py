@@ -8,6 +8,7 @@ from ..diagnostics import Code
 from ..diagnostics import messages as say
 from ..meaning import terms
 from ..meaning.claims import Claim
+from ..meaning.dependence import reach
 from ..meaning.inference import Guess
 from ..syntax import Statement
 from ..syntax.tree import Limit, Node
@@ -71,14 +72,15 @@ def _is_reliable(reading: Reading) -> bool:
     """Not where the notation itself was a guess, nor by an equation that may not apply."""
     sketch, claim = reading.sketch, reading.inferred.claim
     sides = claim.left, claim.right
-    functions = (sketch.hints.spelling(name).letter for name in claim.model.codomains)
+    functions = (name.letter for name in sketch.hints.own.called)
     return all(rule.is_sure for rule in reading.guess.rules) and not (
         any(isinstance(side, terms.Arbitrary) and side.cause for side in sides)
         or any(map(is_a_macro, functions))
         or any("conj" in side.written for side in sides)
         or sketch.chain.resolve.scope.usage in _RARE_USAGES
         or terms.INFINITY in sides
-        or (_has_a_limit(sketch.statement) and not reading.guess.computes)
+        or _has_a_limit(sketch.statement)
+        or any(isinstance(part, terms.Event) and not part.label for part in reach(*sides))
     )
 
 
@@ -113,6 +115,8 @@ def _says_nothing(guesser: Guesser, at: int, reading: Reading, mended: Mended) -
     conditions = [rule for rule in guess.rules if isinstance(rule.left, terms.Multiply)]
     if any(sides == (own.left, own.right) for own in (*conditions, guess.premise) if own):
         return True
+    if mended.edit.slip == Slip.ORDER and not _has_arrays(reading.inferred.claim):
+        return True  # numbers commute, so the edit has only changed what an operator acts on
     is_alone = len(chain.sides) == 2
     if sides[0] == sides[1] and (is_alone or _changes_shapes(mended.edit)):
         return True
@@ -121,6 +125,14 @@ def _says_nothing(guesser: Guesser, at: int, reading: Reading, mended: Mended) -
     is_zero = guesser.trials.is_zero(reading.inferred.reread(mended.side, mended.node))
     is_a_sign = mended.edit.slip == Slip.SIGN and at > 0 and not unread_in(*sides)
     return is_zero and not is_a_sign and terms.number(0) not in sides
+
+
+def _has_arrays(claim: Claim) -> bool:
+    model = claim.model
+    draws = (*model.draws.values(), *(family.draw for family in model.families.values()))
+    return any(draw and draw.shape for draw in draws) or any(
+        isinstance(part, terms.Matrix | terms.Stack) for part in reach(claim.left, claim.right)
+    )
 
 
 def _holds_if_symmetric(guesser: Guesser, at: int, reading: Reading) -> bool:

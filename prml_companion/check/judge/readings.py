@@ -77,7 +77,9 @@ def with_equations(
         for rule in islice((rule for rule in found if rule not in rules), _MOST_SUCCESSORS):
             changed = rule(sides[0]), rule(sides[1])
             is_in_both = changed[0] is not sides[0] and changed[1] is not sides[1]
-            is_special_value = is_in_both and not names_in(rule.right)
+            # What may only be a special case must not simplify both sides until they agree.
+            is_special_value = is_in_both and not (rule.is_sure and names_in(rule.right))
+            is_special_value |= not rule.is_sure and _merges_symbols(rule, sides)
             if (
                 is_special_value
                 or sum(1 for side in changed for _ in side.walk()) > _LARGEST
@@ -90,6 +92,13 @@ def with_equations(
             heapq.heappush(
                 waiting, (rank * (changed[0] != changed[1]), next(order), (*rules, rule), changed)
             )
+
+
+def _merges_symbols(rule: Rule, sides: _Sides) -> bool:
+    """Whether it makes one symbol of two that a side tells apart."""
+    pair = rule.left, rule.right
+    keys = {own.key for own in pair if isinstance(own, terms.Symbol)}
+    return len(keys) == 2 and any(keys <= side.written for side in sides)
 
 
 def has_calculus(sides: tuple[Term, ...]) -> bool:

@@ -30,7 +30,7 @@ from .setting import Setting
 from .surroundings import Surroundings
 
 _BOX = 100  # the level of an exercise or the like, below every heading
-_CASUAL = 3  # more claims with undeclared names than without
+_CASUAL = 4  # reached by two claims with undeclared names; each one without takes 1 off
 LOOK_AHEAD = 24  # events
 _FIRST_SIGN = re.compile(
     r"(?:\s|&|\\begin\{[\w*]+\}|\\label\{[^{}]*\}|\\q?quad|\\[,; ])*(\\[A-Za-z]+|.)"
@@ -63,7 +63,7 @@ class Session:
         self._sections = [(0, Scope(Builtins(FUNCTIONS, DENSITIES, ENTRYWISE)))]
         self._passage = Passage(heeded=not strict)
         self._thread = Thread()
-        self._casualness = 0  # claims with undeclared names, less those without
+        self._casualness = 0
         self._last_lead, self._was_listed = Lead(), False
 
     def fork(self) -> Session:
@@ -155,7 +155,7 @@ class Session:
             tried = (
                 f.outcome for f in found if f.outcome.status in ("holds", "fails", "unchecked")
             )
-            self._casualness += sum(1 if outcome.is_inferred else -1 for outcome in tried)
+            self._casualness += sum(2 if outcome.is_inferred else -1 for outcome in tried)
             written.failed.update(finding.side for finding in found if finding.outcome.fails)
             written.identities.update(f.side for f in found if f.outcome.is_identity)
         except (Problem, RecursionError) as error:

@@ -125,6 +125,8 @@ def intent_of(chain: Chain, at: int, lead: Lead, is_first: bool) -> Intent:
         and (intent := _of_lone_symbol(chain, lead) or _of_update(chain, lead))
     ):
         return intent
+    if sign in ORDERINGS and _bounds_a_symbol(model, left, right):
+        return Intent.UNKNOWN
     if count > 1 or is_slip_like:
         return Intent.CLAIM
     is_introduced = lead.has_words or not is_first
@@ -192,6 +194,19 @@ def _is_like_an_identity(model: Model, left: Term, right: Term) -> bool:
     return is_worked_out or (
         first == second and not any(map(model.is_whole, free(model, left) ^ free(model, right)))
     )
+
+
+def _bounds_a_symbol(model: Model, left: Term, right: Term) -> bool:
+    """``x < 1`` or ``y > x + 1``, of a free symbol, mostly picks a case."""
+    for own, other in ((left, right), (right, left)):
+        symbol = own.array if isinstance(own, terms.Entry) else own
+        if (
+            isinstance(symbol, terms.Symbol | terms.Member)
+            and symbol.definition is None
+            and name_of(symbol) not in unknowns(model, other)
+        ):
+            return True
+    return False
 
 
 def _ties_strangers(model: Model, left: Term, right: Term) -> bool:

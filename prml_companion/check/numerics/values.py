@@ -269,10 +269,10 @@ def concatenate(parts: Sequence[Value], axis: int, form: int) -> Value:
 
 def along_new_axis(value: Value, count: int, depth: int) -> Value:
     """The value with the batch axis of a binder at ``depth`` present, first, and at full length."""
-    shape = np.broadcast_shapes(value.data.shape, (count, *(1,) * (depth + 2)))
-    return Value(
-        np.broadcast_to(value.data, shape), np.broadcast_to(value.error, shape), value.form
-    )
+    # A value that was remembered from inside another binder still has that one's axis, of length 1.
+    data, error = (a.reshape(a.shape[-depth - 3 :]) for a in (value.data, value.error))
+    shape = np.broadcast_shapes(data.shape, (count, *(1,) * (depth + 2)))
+    return Value(np.broadcast_to(data, shape), np.broadcast_to(error, shape), value.form)
 
 
 def on_new_axis(array: Array, depth: int) -> Array:

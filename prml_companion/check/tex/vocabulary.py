@@ -164,6 +164,7 @@ SYNONYMS = _aliases(
         r"\pdv": r"\partialderivative \pderivative",
         r"\dd": r"\differential",
         r"\E": r"\EE",
+        r"\Pr": r"\Prob \prob \pr \PP",
         r"\R": r"\RR",
         r"\abs": r"\vqty \absolutevalue",
         r"\expval": r"\ev \expectationvalue",

@@ -103,12 +103,13 @@ class Equations:
             if right and left not in right.walk() and not _is_unreadable(right):
                 indices = index_letters(left.walk())
                 variables = probe.variables & (names_in(right) | indices)
+                is_a_case = isinstance(left, terms.Symbol) and isinstance(right, terms.Symbol)
                 rule = Rule(
                     left,
                     right,
                     variables,
                     equality.span,
-                    is_sure=equality.is_near and equality.is_given,
+                    is_sure=equality.is_given and not is_a_case,
                 )
                 self._rules[id(equality)] = rule
         return self._rules[id(equality)]

@@ -13,6 +13,7 @@ from ..scope import Habits
 from .notation import Notation
 
 _EQUALS = ("=", ":=", "=:")
+_STILL_IN_FORCE = 30  # formulas; further back, a name may well have had another meaning
 
 
 class Equality(NamedTuple):
@@ -20,7 +21,7 @@ class Equality(NamedTuple):
 
     Attributes:
         is_near: Whether no heading parts it from the display.
-        is_given: Whether it comes before the step, or is its reason, or follows a "where".
+        is_given: Whether it comes shortly before the step, is its reason, or follows a "where".
     """
 
     left: Node
@@ -103,7 +104,8 @@ class Nearby:
 
     def equalities(self, step: Span) -> Iterator[Equality]:
         """From the nearest to the furthest, leaving out the chain that a step belongs to."""
-        for written in (*reversed(self.before), *self.after):
+        distances = (*enumerate(reversed(self.before)), *enumerate(self.after))
+        for distance, written in distances:
             is_near = written.section == self.before[-1].section
             for statement, run in reversed(written.chains):
                 spans = {side.span for side in statement.sides[1:]}
@@ -111,6 +113,7 @@ class Nearby:
                     continue
                 is_a_reason = written is self.before[-1] and statement.role != Role.STEP
                 is_given = statement.span.start < step.start or is_a_reason or written.explains
+                is_given &= is_near and distance <= _STILL_IN_FORCE
                 pairs = [(run[0], run[-1]), (run[-1], run[0]), *[(run[0], run[1])] * bool(run[2:])]
                 yield from (Equality(left, right, is_near, is_given) for left, right in pairs)
 
