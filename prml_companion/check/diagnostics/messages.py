@@ -312,6 +312,7 @@ UNSIZED_BLOCK = Message(
     UnsupportedError, "the size of a block I or 0 is unknown; write I_n, or name a zero block"
 )
 OBLONG_IDENTITY = Message(ShapeError, "an identity stands where a block is not square")
+WHOLE_FAMILY = Message(UnsupportedError, "this cannot be computed over all the members of a family")
 SEVERAL_OPTIMA = Message(InaccurateError, "the optimum is reached at more than one point")
 NO_OPTIMUM = Message(InaccurateError, "no optimum was found inside the variable's range")
 NO_SUCH_ENTRY = Message(

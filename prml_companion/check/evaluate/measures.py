@@ -40,7 +40,9 @@ def _measure(
     context: Context, variable: Term, count: int = _POINTS
 ) -> tuple[Key, list[Value], Array]:
     """The variable's key, and points and weights that depend on its set alone, not on its name."""
-    (key,) = keys_of(context, [variable])
+    key, *others = keys_of(context, [variable])
+    if others:
+        raise say.WHOLE_FAMILY()
     with context.world.aside():
         domain = declared_domain(context, key) or Domain("real")
     domain = domain._replace(kind="real") if domain.kind == "size" else domain

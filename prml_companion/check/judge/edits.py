@@ -17,6 +17,7 @@ _SUPERSCRIPTS = {
     "T": tree.Script(r"\top", tree.Listing(())),
     "2": tree.Script("2", tree.Listing((_TWO,))),
 }
+_LIMITS = frozenset({("low", 0), ("high", 0)})
 _LOOK_BACK = 80  # characters from a term to its sign
 _COPIED = 10  # the cost of an edit inside something that the other side has too
 
@@ -90,6 +91,8 @@ class Editor:
         self, node: Node, path: tuple[tuple[str, int], ...], cost: int, is_term: bool
     ) -> Iterator[tuple[int, Edit]]:
         for edit in (*(self._of_term(node) if is_term else ()), *self._of_node(node)):
+            if edit.slip == Slip.SIGN and not _LIMITS.isdisjoint(path):
+                continue  # it would only empty the sum
             is_alike = (
                 edit.slip < Slip.SYMBOL and edit.node in self._theirs and node not in self._theirs
             )
@@ -203,7 +206,7 @@ class Editor:
                 yield Edit(
                     Slip.FACTOR, rest, Repair(first.span.to(second.span), self._quote(second.span))
                 )
-            elif not (second.operator or first.operator or getattr(first.base, "is_word", False)):
+            elif not (second.operator or first.operator or _is_an_operator(first.base)):
                 swapped = tree.Product((*factors[:at], second, first, *factors[at + 2 :]))
                 text = f"{self._quote(second.span)} {self._quote(first.span)}"
                 yield Edit(Slip.ORDER, swapped, Repair(first.span.to(second.span), text))
@@ -248,6 +251,10 @@ _UP_TO_A_TERM = re.compile(r"([-+=({\[])(?:\s|&|\\[,;:! \\]|\\q?quad|\\(?:left|r
 _LAST_SUPERSCRIPT = re.compile(
     r"\^\s*(?:\\\w+\s*\{[^{}]*\}|\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|.)(?=[^^]*\Z)"
 )
+
+
+def _is_an_operator(node: Node) -> bool:
+    return isinstance(node, tree.Derivative) or (isinstance(node, Name) and node.is_word)
 
 
 def _plain(name: Name) -> Name:

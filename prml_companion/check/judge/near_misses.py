@@ -65,7 +65,7 @@ def with_other_shapes(guesser: Guesser, at: int, search: Search) -> Outcome | No
 
 
 def _changes_shapes(edit: Edit) -> bool:
-    return edit.slip in (Slip.TRANSPOSE, Slip.ORDER)
+    return edit.slip in (Slip.TRANSPOSE, Slip.ORDER) and not getattr(edit.node, "primes", 0)
 
 
 def _is_reliable(reading: Reading) -> bool:
@@ -78,6 +78,7 @@ def _is_reliable(reading: Reading) -> bool:
         or any(map(is_a_macro, functions))
         or any("conj" in side.written for side in sides)
         or sketch.chain.resolve.scope.usage in _RARE_USAGES
+        or (reading.guess.premise and "wide slash" in sketch.chain.model.usages)
         or terms.INFINITY in sides
         or _has_a_limit(sketch.statement)
         or any(isinstance(part, terms.Event) and not part.label for part in reach(*sides))
@@ -115,7 +116,12 @@ def _says_nothing(guesser: Guesser, at: int, reading: Reading, mended: Mended) -
     conditions = [rule for rule in guess.rules if isinstance(rule.left, terms.Multiply)]
     if any(sides == (own.left, own.right) for own in (*conditions, guess.premise) if own):
         return True
-    if mended.edit.slip == Slip.ORDER and not _has_arrays(reading.inferred.claim):
+    is_renamed = not at and any(rule.left == sides[0] for rule in guess.rules)
+    if is_renamed and mended.edit.slip == Slip.POWER and "^{-1}" not in mended.edit.repair.text:
+        return True  # a name is often given to a root or a square of what it stood for
+    if mended.edit.slip == Slip.ORDER and (
+        unread_in(*sides) or not _has_arrays(reading.inferred.claim)
+    ):
         return True  # numbers commute, so the edit has only changed what an operator acts on
     is_alone = len(chain.sides) == 2
     if sides[0] == sides[1] and (is_alone or _changes_shapes(mended.edit)):
