@@ -12,16 +12,12 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tests.mutation.planting import plant
+from tests.mutation.planting import on_page
 
 HERE = Path(__file__).parent
 BOOK = HERE.parents[1] / "book"
 FIGURES = BOOK / "manual" / "figures"
 TARGET = 0.99
-
-
-def on_page(page):
-    return list(plant(page.read_text("utf-8")))
 
 
 def still_true(page):

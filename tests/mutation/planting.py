@@ -76,3 +76,8 @@ def _rebuilt(rows, number, tex, checked):
         reason = f" && {row.reason}" * bool(row.reason)  # it may hold a condition
         lines.append(rf"{text}{reason} \\" + f" % check: {mark}" * bool(mark))
     return "\n".join([r"\begin{aligned}", *lines, r"\end{aligned}"])
+
+
+def on_page(page):
+    """Here and not in ``__main__``, so that a worker process can import it."""
+    return list(plant(page.read_text("utf-8")))

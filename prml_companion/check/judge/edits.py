@@ -78,7 +78,10 @@ class Editor:
         self._missing = [node for plain, node in theirs.items() if plain not in ours][:3]
         self._symbols = list(theirs.values())[:8]
         limits = (node.high for node in other.walk() if isinstance(node, tree.Index))
-        self._lost = [*self._missing, *(limit for limit in limits if isinstance(limit, Name))][:3]
+        factors = [
+            name for name in self._missing if not name.is_word and name.letter != r"\mathbb{E}"
+        ]
+        self._lost = [*factors, *(limit for limit in limits if isinstance(limit, Name))][:3]
 
     def edits(self) -> list[Edit]:
         ranked = sorted(self._below(self._side, (), 0, True), key=lambda pair: pair[0])

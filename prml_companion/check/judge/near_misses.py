@@ -79,6 +79,7 @@ def _is_reliable(reading: Reading) -> bool:
         or any("conj" in side.written for side in sides)
         or sketch.chain.resolve.scope.usage in _RARE_USAGES
         or (reading.guess.premise and "wide slash" in sketch.chain.model.usages)
+        or reading.inferred.origins  # authors differ on what a distribution's parameters are
         or terms.INFINITY in sides
         or _has_a_limit(sketch.statement)
         or any(isinstance(part, terms.Event) and not part.label for part in reach(*sides))

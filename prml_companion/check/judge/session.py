@@ -30,7 +30,8 @@ from .setting import Setting
 from .surroundings import Surroundings
 
 _BOX = 100  # the level of an exercise or the like, below every heading
-_CASUAL = 4  # what a claim with undeclared names adds; one without takes 1 off
+_INFERRED = 4  # what a claim with undeclared names adds to a count; one without takes 1 off
+_CASUAL = 5  # the count from which a note is taken to declare little
 LOOK_AHEAD = 24  # events
 _FIRST_SIGN = re.compile(
     r"(?:\s|&|\\begin\{[\w*]+\}|\\label\{[^{}]*\}|\\q?quad|\\[,; ])*(\\[A-Za-z]+|.)"
@@ -155,7 +156,7 @@ class Session:
             tried = (
                 f.outcome for f in found if f.outcome.status in ("holds", "fails", "unchecked")
             )
-            self._casualness += sum(_CASUAL if outcome.is_inferred else -1 for outcome in tried)
+            self._casualness += sum(_INFERRED if outcome.is_inferred else -1 for outcome in tried)
             written.failed.update(finding.side for finding in found if finding.outcome.fails)
             written.identities.update(f.side for f in found if f.outcome.is_identity)
         except (Problem, RecursionError) as error:

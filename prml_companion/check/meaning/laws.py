@@ -53,6 +53,11 @@ def declare_random(left: Node, law: Node, scope: Scope, origin: Span, displayed:
     for own in declare_all(tree.Listing(variables.items), draw, scope, origin):
         family = scope.families.get(own)
         scope.laws[own] = Law(law, family.indices[0] if family and family.indices else None)
+    for name in filter(None, listed):  # x_i stands for each member, even where i is undeclared
+        stem, slots = names.first_stem(name)
+        family = scope.families.get(stem)
+        if family and family.implicit and all(map(names.single_letter, slots)):
+            scope.laws[stem] = Law(law, family.indices[0] if family.indices else None)
     head, arguments = called
     for name in filter(None, listed) if None not in listed else ():
         density = names.call(head, tree.Listing((name,), arguments.given or arguments.items, "|"))

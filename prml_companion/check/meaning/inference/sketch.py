@@ -15,7 +15,7 @@ from ..claims import Claim, Equation, Model, Usage
 from ..dependence import free, names_in, reach, target_of
 from ..emptiness import generalised
 from ..resolver import Resolver
-from ..scope import Filtered, Formula, Function, Layers, Meaning, Scope
+from ..scope import Family, Filtered, Formula, Function, Layers, Meaning, Scope
 from ..terms import Draw, Term
 from .chance import Averaging, listed_values
 from .equations import Equations
@@ -55,11 +55,16 @@ def _with_declarations_alone(scope: Scope) -> Scope:
             return meaning.final and bool(resolve.attempt(meaning.body))
         return bool(resolve.attempt(meaning.source))
 
+    def is_declared(family: Family) -> bool:
+        """``x_1 > 0`` says nothing of x_2, but a distribution for x_i is one for each i."""
+        has_a_law = isinstance(family.meaning, Draw) and family.meaning.source is not None
+        return (has_a_law or not family.implicit) and is_settled(family.meaning)
+
     def are_arbitrary(functions: tuple[Function, ...]) -> bool:
         return isinstance(functions[-1].body, Draw)
 
     view.symbols = Filtered(scope.symbols, is_settled)
-    view.families = Filtered(scope.families, lambda f: not f.implicit and is_settled(f.meaning))
+    view.families = Filtered(scope.families, is_declared)
     view.functions = Filtered(scope.functions, are_arbitrary)
     view.laws = Filtered(scope.laws, lambda law: bool(law.density and resolve.attempt(law.density)))
     view.conditions = Filtered(
@@ -141,6 +146,10 @@ class Sketch:
         def reread(side: int, node: Node) -> Claim:
             edited = chain.with_side(at + side, node).unshaped_claim(at, written.variables)
             term = averaging(lowering(rewritten(edited.right if side else edited.left)))
+            if any(
+                isinstance(p, terms.Member) and p.stem not in model.families for p in term.walk()
+            ):
+                raise say.NO_SHAPES()  # the edit has brought in a family that the model lacks
             return replace(claim, right=term) if side else replace(claim, left=term)
 
         words = (
