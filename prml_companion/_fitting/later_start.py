@@ -18,6 +18,8 @@ from .surface import Likelihood, Surface
 
 # A dip d standard errors away bends ln p(y[S]) by 1 / d², and pushes the maximum by 1 / d of them.
 _SHARP_BEND = 1 / 4**2
+# The share of the bend that may remain. Half of a batch leaves exactly 1/2, so that would be a tie.
+_GAIN = 0.45
 _PROBE = 1e-2  # In standard errors.
 # The share of the readings that may be left out to avoid a push, and to avoid a narrow peak.
 _SMALL_LOSS, _LARGE_LOSS = 0.05, 0.5
@@ -47,7 +49,7 @@ def start_later(
         bend = _bends(likelihood, model, nearby).sum()
         if not bend > _SHARP_BEND:
             return False
-        least = bend / 2
+        least = _GAIN * bend
         loss = _LARGE_LOSS if _is_narrow(surface, peak, widths) else _SMALL_LOSS
         for readings in _later_starts(likelihood.y, loss):
             trial = copy.copy(likelihood)
