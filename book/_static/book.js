@@ -73,6 +73,6 @@ addEventListener("beforeprint", unfoldForPrinting);
 addEventListener("load", makeScrollersFocusable);
 
 // The label that myst-nb gives a folded cell would hide its visible words from a screen reader.
-for (const summary of document.querySelectorAll("summary[aria-label]")) {
+for (const summary of document.querySelectorAll(".cell summary[aria-label]")) {
   summary.removeAttribute("aria-label");
 }
