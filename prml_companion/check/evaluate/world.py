@@ -19,17 +19,7 @@ from ..numerics.values import Array, Value, exact
 Key = str | tuple[str, *tuple[int, ...]]
 _RULES: dict[type[Term], Callable[[Context, Any], Value]] = {}
 #: The terms whose rules do not watch what their parts read.
-_ALGEBRA = (
-    terms.Add,
-    terms.Negative,
-    terms.Multiply,
-    terms.Dot,
-    terms.Reciprocal,
-    terms.Power,
-    terms.Apply,
-    terms.Transpose,
-    terms.Bars,
-)
+_ALGEBRA = (*terms.OPERATIONS, terms.Bars)
 
 
 class NeedsSmallSizes(Exception):

@@ -20,19 +20,7 @@ from .near_misses import with_a_repair, with_other_shapes
 from .outcomes import Outcome
 from .readings import strangers, unread_in
 
-_ALGEBRA = (
-    terms.Symbol,
-    terms.Number,
-    terms.Constant,
-    terms.Add,
-    terms.Negative,
-    terms.Multiply,
-    terms.Dot,
-    terms.Reciprocal,
-    terms.Power,
-    terms.Apply,
-    terms.Transpose,
-)
+_ALGEBRA = (terms.Symbol, terms.Number, terms.Constant, *terms.OPERATIONS)
 _PROBABILITY = (*_ALGEBRA, terms.Chance, terms.Event, terms.WeightedSum)
 _SMALLEST_SIDE = 4  # terms; an equation with a smaller side is more likely a condition
 _MOST_NAMED = 3

@@ -496,3 +496,7 @@ def apply(name: str, *arguments: Term) -> Term:
 
 def inverse(base: Term) -> Term:
     return Power(base, Negative(number(1)))
+
+
+#: The operations that bind no variable and need only the values of their parts.
+OPERATIONS = (Add, Negative, Multiply, Dot, Reciprocal, Power, Apply, Transpose)
